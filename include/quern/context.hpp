@@ -69,7 +69,9 @@ class OutputContext : public Task {
   explicit OutputContext(detail::Host& host) : Task(host), emitter_(host) {}
 
   /// Done with both once it returns.
-  void write(const Key& key, const Value& value) { emitter_.emit(key, value); }
+  [[gnu::always_inline]] void write(const Key& key, const Value& value) {
+    emitter_.emit(key, value);
+  }
 
  private:
   friend detail::ContextAccess;

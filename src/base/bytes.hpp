@@ -45,7 +45,7 @@ inline std::uint32_t take_varint(const char*& from) {
 
 /// memcpy for the short fields of records, where the call would cost more than the copy.
 /// Returns the end of what it wrote.
-inline char* put_bytes(std::string_view bytes, char* to) {
+[[gnu::always_inline]] inline char* put_bytes(std::string_view bytes, char* to) {
   const char* from = bytes.data();
   const std::size_t size = bytes.size();
   if (size > 32) {

@@ -15,6 +15,7 @@
 
 #include "base/descriptor.hpp"
 #include "base/error.hpp"
+#include "base/file_appender.hpp"
 #include "base/system.hpp"
 
 namespace quern {
@@ -40,15 +41,16 @@ class LocalSink final : public ByteSink {
   LocalSink(Descriptor file, Durability durability)
       : file_(std::move(file)), durability_(durability) {}
 
-  void write(std::string_view bytes) override { file_.write(bytes); }
+  void write(std::string_view bytes) override { file_.append(bytes); }
 
   void close() override {
-    if (durability_ == Durability::kSynced) file_.sync();
-    file_.close();
+    Descriptor file = file_.finish();
+    if (durability_ == Durability::kSynced) file.sync();
+    file.close();
   }
 
  private:
-  Descriptor file_;
+  FileAppender file_;
   Durability durability_;
 };
 

@@ -13,7 +13,6 @@ namespace {
 
 /// Runs share slabs so that nearly all their bytes lie in huge pages.
 constexpr std::size_t kSlabSize = 128 << 20;
-constexpr std::size_t kSpillWriteSize = 256 << 10;
 
 Descriptor open_spill_file(const std::string& folder) {
   std::string path = folder + "/quern-spill-XXXXXX";
@@ -35,7 +34,7 @@ Descriptor open_spill_file(const std::string& folder) {
 void RunStore::clear(int threads) {
   parallel_for(files_.size() + slabs_.size(), threads, [&](std::size_t index) {
     if (index < files_.size()) {
-      files_[index].descriptor = {};
+      files_[index] = FileAppender({});
     } else {
       slabs_[index - files_.size()] = {};
     }
@@ -60,15 +59,15 @@ void RunStore::charge(std::size_t size) {
   memory_left_ -= std::min<std::uint64_t>(size, memory_left_);
 }
 
-RunStore::SpillFile& RunStore::borrow_file() {
+FileAppender& RunStore::borrow_file() {
   const std::lock_guard lock(mutex_);
-  if (idle_files_.empty()) return files_.emplace_back(SpillFile{open_spill_file(spills_.folder)});
-  SpillFile& file = *idle_files_.back();
+  if (idle_files_.empty()) return files_.emplace_back(open_spill_file(spills_.folder));
+  FileAppender& file = *idle_files_.back();
   idle_files_.pop_back();
   return file;
 }
 
-void RunStore::give_back(SpillFile& file) {
+void RunStore::give_back(FileAppender& file) {
   const std::lock_guard lock(mutex_);
   idle_files_.push_back(&file);
 }
@@ -83,8 +82,8 @@ RunWriter::RunWriter(RunStore& store, std::optional<Extent> extent) : store_(sto
     run_.memory = memory_;
   } else {
     file_ = &store.borrow_file();
-    run_.file = &file_->descriptor;
-    run_.start = position_ = file_->length;
+    run_.file = &file_->file();
+    run_.start = position_ = file_->length();
   }
 }
 
@@ -143,14 +142,15 @@ std::size_t RunWriter::write_block(std::span<const SortEntry> entries, Run::Part
     const std::size_t before = sealed_.size();
     seal_blocks({space.data(), sizeof header + size}, store_.spills_.compress, sealed_);
     position_ += sealed_.size() - before;
-    if (sealed_.size() >= kSpillWriteSize) flush();
+    if (position_ / FileAppender::kPiece != file_->length() / FileAppender::kPiece) spill(false);
   }
   return count;
 }
 
-void RunWriter::flush() {
+void RunWriter::spill(bool is_last) {
   try {
-    file_->descriptor.write_at(position_ - sealed_.size(), sealed_.view());
+    file_->append(sealed_.view());
+    if (is_last) file_->flush();
   } catch (const SystemError& error) {
     throw SystemError(error.code(),
                       formatted("cannot spill to {} (quern.tmp.dir chooses the folder)",
@@ -160,10 +160,7 @@ void RunWriter::flush() {
 }
 
 Run RunWriter::finish() {
-  if (file_ != nullptr) {
-    flush();
-    file_->length = position_;
-  }
+  if (file_ != nullptr) spill(true);
   run_.parts.shrink_to_fit();
   store_.charge(sizeof(Run) + run_.parts.size() * sizeof(Run::Part));
   return std::move(run_);

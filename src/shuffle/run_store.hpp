@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 
+#include "base/file_appender.hpp"
 #include "shuffle/block.hpp"
 #include "shuffle/run.hpp"
 
@@ -29,24 +30,19 @@ class RunStore {
  private:
   friend class RunWriter;
 
-  struct SpillFile {
-    Descriptor descriptor;
-    std::uint64_t length = 0;
-  };
-
   /// Null if the limit does not allow it.
   char* allocate(std::size_t size);
   void charge(std::size_t size);
-  SpillFile& borrow_file();
-  void give_back(SpillFile& file);
+  FileAppender& borrow_file();
+  void give_back(FileAppender& file);
 
   std::mutex mutex_;
   std::uint64_t memory_left_;
   std::vector<Memory> slabs_;
   std::span<char> slab_rest_;
   SpillSettings spills_;
-  std::deque<SpillFile> files_;
-  std::vector<SpillFile*> idle_files_;
+  std::deque<FileAppender> files_;
+  std::vector<FileAppender*> idle_files_;
 };
 
 /// Writes one run to a store.
@@ -71,10 +67,10 @@ class RunWriter {
  private:
   /// Writes a block of the first few entries, and says how many.
   std::size_t write_block(std::span<const SortEntry> entries, Run::Part& part);
-  void flush();
+  void spill(bool is_last);
 
   RunStore& store_;
-  RunStore::SpillFile* file_ = nullptr;
+  FileAppender* file_ = nullptr;
   char* memory_ = nullptr;
   Buffer block_;
   Buffer sealed_;
