@@ -9,6 +9,9 @@ constexpr std::size_t kLargestRead = 96 << 10;
 constexpr std::size_t kCachedChunk = 512 << 10;
 /// A chunk's records are held once as read and once as lines, in buffers that double as they grow.
 constexpr std::size_t kChunkCopies = 3;
+/// One thread takes a merge's chunks in turn, and cannot keep up with more helpers than these keep
+/// busy. Further chunks would only wait, and leave the cache meanwhile.
+constexpr std::size_t kMostChunks = 12;
 
 /// What reading a segment costs a merge at the least: its buffer, and its block in one chunk.
 std::size_t least_memory_for(const Segment& segment) {
@@ -43,8 +46,9 @@ MergePlan plan_merge(std::span<const Segment> segments, const MergeResources& re
   const std::size_t wanted = std::max(kCachedChunk, 2 * segments.size() * kBlockWeight);
   const std::size_t weight = std::max(std::min(wanted, for_chunks / 4), kBlockWeight);
   return {read_size, weight,
-          std::clamp<std::size_t>(for_chunks / (weight + blocks), 1,
-                                  2 * static_cast<std::size_t>(resources.threads))};
+          std::clamp<std::size_t>(
+              for_chunks / (weight + blocks), 1,
+              std::min(2 * static_cast<std::size_t>(resources.threads), kMostChunks))};
 }
 
 }  // namespace

@@ -2,7 +2,6 @@
 
 #include <limits>
 #include <numeric>
-#include <ranges>
 
 #include "base/error.hpp"
 
@@ -67,9 +66,10 @@ std::vector<std::uint32_t> SortBuffer::group_by_partition(SortEntry* entries) co
   std::vector<std::uint32_t> places(partitions_);
   for (const Arrival& arrival : arrivals) ++places[arrival.partition];
   std::exclusive_scan(places.begin(), places.end(), places.begin(), std::uint32_t{0});
-  for (const Arrival& arrival : std::views::reverse(arrivals)) {
-    entries[places[arrival.partition]++] = entry_of(arrival);
-  }
+  const Arrival* const first = &arrivals.back();
+  deal_entries(
+      count_, [=](std::size_t index) { return (first - index)->partition; },
+      [=](std::size_t index) { return entry_of(*(first - index)); }, places.data(), entries);
   return places;
 }
 

@@ -4,6 +4,8 @@
 #include <numeric>
 #include <vector>
 
+#include "shuffle/prefix_groups.hpp"
+
 namespace quern {
 namespace {
 
@@ -14,12 +16,20 @@ constexpr std::size_t kWorthTwoDigits = 256;
 /// More buckets than this, and their counts and write positions outgrow the first cache.
 constexpr int kWidestDigit = 12;
 
-bool key_goes_on(std::uint64_t prefix) { return (prefix & 0xff) > kPrefixBytes; }
-
 [[gnu::always_inline]] inline std::string_view key_from(const SortEntry& entry, std::size_t depth) {
   std::string_view key = stored_record(entry.record).key;
   key.remove_prefix(depth);
   return key;
+}
+
+/// Whether keys that share `depth` bytes are in order. Most differ or end within a prefix.
+[[gnu::always_inline]] inline bool are_in_order(const SortEntry& first, const SortEntry& second,
+                                                std::size_t depth) {
+  const std::string_view left = key_from(first, depth);
+  const std::string_view right = key_from(second, depth);
+  const std::uint64_t prefix = key_prefix(left);
+  if (prefix != key_prefix(right) || !key_goes_on(prefix)) return prefix <= key_prefix(right);
+  return left <= right;
 }
 
 /// A radix sort, most significant bits first, that moves entries between two arrays and so is
@@ -28,8 +38,8 @@ class RadixSort {
  public:
   RadixSort(SortEntry* entries, SortEntry* scratch) : sides_{entries, scratch} {}
 
-  void sort(std::size_t count) {
-    pending_.push_back({0, count, 0, 0});
+  void sort(std::size_t start, std::size_t count) {
+    pending_.push_back({start, count, 0, 0});
     while (!pending_.empty()) {
       const Range range = pending_.back();
       pending_.pop_back();
@@ -105,8 +115,9 @@ class RadixSort {
     std::exclusive_scan(counts.begin(), counts.end(), counts.begin(), std::uint32_t{0});
     const std::span<const SortEntry> from = entries_of(range);
     range.side = 1 - range.side;
-    SortEntry* const to = entries_of(range).data();
-    for (const SortEntry& entry : from) to[counts[digit_of(entry)]++] = entry;
+    deal_entries(
+        from.size(), [=](std::size_t index) { return digit_of(from[index]); },
+        [=](std::size_t index) { return from[index]; }, counts.data(), entries_of(range).data());
   }
 
   /// One insertion sort finishes each stretch between long ties, which are found in strides.
@@ -144,7 +155,7 @@ class RadixSort {
       for (; place > 0 && entry.prefix <= to[place - 1].prefix; --place) {
         const SortEntry& before = to[place - 1];
         if (entry.prefix == before.prefix &&
-            (!key_goes_on(entry.prefix) || key_from(before, rest) <= key_from(entry, rest))) {
+            (!key_goes_on(entry.prefix) || are_in_order(before, entry, rest))) {
           break;
         }
         to[place] = before;
@@ -158,6 +169,8 @@ class RadixSort {
     const std::span<SortEntry> entries = entries_of(range);
     range.depth += kPrefixBytes;
     std::string_view shared = key_from(entries[0], range.depth);
+    // Looking for more shared bytes is worth a pass only if it can save one.
+    if (shared.size() <= kPrefixBytes) shared = {};
     for (std::size_t index = 1; index < entries.size() && !shared.empty(); ++index) {
       prefetch_record(entries, index);
       const std::string_view key = key_from(entries[index], range.depth);
@@ -180,7 +193,17 @@ class RadixSort {
 }  // namespace
 
 void sort_entries(std::span<SortEntry> entries, SortEntry* scratch) {
-  if (entries.size() > 1) RadixSort(entries.data(), scratch).sort(entries.size());
+  if (entries.size() < 2) return;
+  RadixSort radix(entries.data(), scratch);
+  PrefixGroups groups(entries, scratch);
+  const std::size_t count = groups.leaders().size();
+  if (count == 0) return radix.sort(0, entries.size());
+  RadixSort(scratch, scratch + count).sort(0, count);
+  const std::vector<std::span<SortEntry>> unsettled = groups.arrange();
+  std::copy_n(scratch, entries.size(), entries.data());
+  for (const std::span<SortEntry> group : unsettled) {
+    radix.sort(static_cast<std::size_t>(group.data() - scratch), group.size());
+  }
 }
 
 RecordSpan EntryRecords::next() {

@@ -32,6 +32,30 @@ inline std::uint64_t key_prefix(std::string_view key) {
   return (load_big_endian<std::uint64_t>(key.data()) & kMasks[size]) | size;
 }
 
+inline bool key_goes_on(std::uint64_t prefix) { return (prefix & 0xff) > kPrefixBytes; }
+
+/// Reads eight bytes of each, however short.
+inline bool are_equal_keys(std::string_view left, std::string_view right) {
+  return key_prefix(left) == key_prefix(right) && (left.size() <= kPrefixBytes || left == right);
+}
+
+/// Puts `entry_at(index)`, for each index below `count` in turn, at the next of the `places` of its
+/// bucket. Taking a few places before filling any keeps loads from waiting on those stores.
+[[gnu::always_inline]] inline void deal_entries(std::size_t count, auto bucket_at, auto entry_at,
+                                                std::uint32_t* places, SortEntry* to) {
+  constexpr std::size_t kAtOnce = 8;
+  std::size_t done = 0;
+  for (std::array<std::size_t, kAtOnce> taken; done + kAtOnce <= count; done += kAtOnce) {
+#pragma GCC unroll 8
+    for (std::size_t step = 0; step < kAtOnce; ++step) taken[step] = bucket_at(done + step);
+#pragma GCC unroll 8
+    for (std::size_t& place : taken) place = places[place]++;
+#pragma GCC unroll 8
+    for (std::size_t step = 0; step < kAtOnce; ++step) to[taken[step]] = entry_at(done + step);
+  }
+  for (; done < count; ++done) to[places[bucket_at(done)]++] = entry_at(done);
+}
+
 /// A stable sort by key, as unsigned bytes. It overwrites the prefixes, and as many entries at
 /// `scratch`.
 void sort_entries(std::span<SortEntry> entries, SortEntry* scratch);

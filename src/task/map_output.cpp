@@ -9,7 +9,7 @@ namespace {
 
 /// Sorting and gathering a run of this size stays in the cache, which matters more than how many
 /// runs there are until there are several hundred.
-constexpr std::size_t kCachedRun = 8 << 20;
+constexpr std::size_t kCachedRun = 4 << 20;
 constexpr std::size_t kRunsPerJob = 256;
 /// Each partition of a run should fill a few blocks.
 constexpr std::size_t kRunPerPartition = 64 << 10;

@@ -78,6 +78,21 @@ Pairs random_pairs(RandomKeys& keys, std::size_t count) {
   return pairs;
 }
 
+TEST(Shuffle, KeepsTheOrderOfKeysThatRecur) {
+  for (unsigned seed = 0; seed < 12; ++seed) {
+    SCOPED_TRACE(seed);
+    RandomKeys keys(seed, "\0a\xff\1bcdefghijklmnopqrstuvwxyz"sv);
+    const Pairs vocabulary = random_pairs(keys, std::size_t{8} << seed);
+    Pairs pairs = random_pairs(keys, 12'000);
+    for (auto& pair : pairs)
+      pair.first = vocabulary[keys.below(1 + keys.below(vocabulary.size()))].first;
+    Shuffle shuffle(100 << 20, false);
+    const Pairs merged = shuffle.merge(shuffle.collect(pairs, 500'000), 100 << 20, 1);
+    std::ranges::stable_sort(pairs, {}, &Pairs::value_type::first);
+    ASSERT_TRUE(merged == pairs);
+  }
+}
+
 TEST(Shuffle, AgreesWithAStableSort) {
   for (unsigned seed = 0; seed < 60; ++seed) {
     SCOPED_TRACE(seed);
