@@ -6,8 +6,6 @@
 #include <unistd.h>
 
 #include <array>
-#include <chrono>
-#include <thread>
 
 #include "base/error.hpp"
 #include "base/system.hpp"
@@ -19,7 +17,9 @@ constexpr std::size_t kDefaultPipeSize = 64 << 10;
 constexpr int kLargePipeSize = 1 << 20;
 constexpr std::size_t kPipeReadSize = 256 << 10;
 constexpr std::size_t kTrickle = 32 << 10;
-constexpr std::chrono::milliseconds kGatheringTime{1};
+/// A rest should let about this much gather, which leaves most of a large pipe for a burst.
+constexpr std::size_t kWorthWaking = 128 << 10;
+constexpr int kLongestRestMilliseconds = 16;
 /// How soon a quiet attempt notices that it should stop.
 constexpr int kPollMilliseconds = 50;
 /// How long processes that a command left behind may hold its pipes in silence.
@@ -94,9 +94,22 @@ bool Pump::serve_pipes() {
   if (moved > 0 && moved <= kTrickle && pipes[2].revents == 0 &&
       (pipes[0].revents == 0 || (fed_.has_large_pipe && !unwritten_.empty())) &&
       (pipes[1].revents == 0 || read_.has_large_pipe)) {
-    std::this_thread::sleep_for(kGatheringTime);
+    rest();
   }
   return ready > 0;
+}
+
+/// Sleeps for longer while little gathers, unless the command reports something or ends.
+void Pump::rest() {
+  const std::uint64_t moved = fed_.bytes + read_.bytes;
+  const std::uint64_t gathered = moved - std::exchange(moved_before_rest_, moved);
+  if (gathered < kWorthWaking) {
+    rest_milliseconds_ = std::min(2 * rest_milliseconds_, kLongestRestMilliseconds);
+  } else if (gathered > 3 * kWorthWaking) {
+    rest_milliseconds_ = std::max(rest_milliseconds_ / 4, 1);
+  }
+  std::array<pollfd, 2> pipes{{{output_.get(), 0, 0}, {errors_.get(), POLLIN, 0}}};
+  ::poll(pipes.data(), pipes.size(), rest_milliseconds_);
 }
 
 void Pump::feed() {

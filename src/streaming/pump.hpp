@@ -46,6 +46,7 @@ class Pump {
   };
 
   bool serve_pipes();
+  void rest();
   void feed();
   void read_output();
   void read_errors();
@@ -59,6 +60,8 @@ class Pump {
   std::optional<ChildProcess> child_;
   std::string_view unwritten_;
   bool all_fed_ = false;
+  int rest_milliseconds_ = 1;
+  std::uint64_t moved_before_rest_ = 0;
   Flow fed_;
   Flow read_;
   Buffer undecoded_;
