@@ -16,6 +16,7 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
 QUERN = BUILD / "quern"
 WORK = Path(os.environ.get("QUERN_BENCH_DIR", BUILD / "bench"))
+WORTH_WARMING = 10 << 20
 ENVIRONMENT = {
     **{name: value for name, value in os.environ.items() if name != "PYTHONUNBUFFERED"},
     "LC_ALL": "C",
@@ -34,6 +35,16 @@ class Timing:
     cpu: float
     peak_mb: float
     """The resident memory of the largest process."""
+    stolen: float = 0
+    """Seconds that a virtual machine's host kept from its cores meanwhile."""
+
+
+def median_of(runs: Sequence[Timing]) -> Timing:
+    return Timing(
+        statistics.median(run.wall for run in runs),
+        statistics.median(run.cpu for run in runs),
+        max(run.peak_mb for run in runs),
+    )
 
 
 @dataclass(frozen=True)
@@ -54,11 +65,17 @@ def remove(path: Path) -> None:
 
 def warm_memory(size: int) -> None:
     """A virtual machine gives free memory back to its host within seconds, and then takes several
-    times a job's own time to get it again. Touching some first spares every side that lottery."""
+    times a job's own time to get it again. Touching some first spares every side that lottery.
+    The kernel hands out the cold pages too, so it takes much more than the job needs."""
+    size = min(size + (4 << 30), os.sysconf("SC_AVPHYS_PAGES") * mmap.PAGESIZE // 4 * 3)
     with mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE) as memory:
         memory.madvise(mmap.MADV_HUGEPAGE)
         for offset in range(0, size, mmap.PAGESIZE):
             memory[offset] = 1
+
+
+def stolen_seconds() -> float:
+    return int(Path("/proc/stat").read_text().split()[8]) / os.sysconf("SC_CLK_TCK")
 
 
 def run_once(side: Side, warm_bytes: int = 0) -> Timing:
@@ -71,17 +88,19 @@ def run_once(side: Side, warm_bytes: int = 0) -> Timing:
     # A child starts with its parent's peak memory, which making data may have raised.
     Path("/proc/self/clear_refs").write_text("5")
     with tempfile.TemporaryFile() as log:
+        stolen = stolen_seconds()
         start = time.perf_counter()
         process = subprocess.Popen(
             words, cwd=WORK, env=ENVIRONMENT, stdout=subprocess.DEVNULL, stderr=log
         )
         _, status, usage = os.wait4(process.pid, 0)
         wall = time.perf_counter() - start
+        stolen = stolen_seconds() - stolen
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode != 0:
             log.seek(0)
             raise SystemExit(f"{command} failed:\n{log.read().decode(errors='replace')[-2000:]}")
-    return Timing(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
+    return Timing(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6, stolen)
 
 
 def parts_of(paths: Iterable[Path]) -> Iterator[Path]:
@@ -112,21 +131,20 @@ class Bench:
     missed: list[str] = field(default_factory=list)
 
     def race(self, *sides: Side, repeat: int = 1) -> list[Timing]:
-        """Runs the sides in turn, `repeat` times as often as usual, and gives their medians."""
+        """The medians of each side's runs."""
+        return [median_of(runs) for runs in self.runs(*sides, repeat=repeat)]
+
+    def runs(self, *sides: Side, repeat: int = 1) -> list[Sequence[Timing]]:
+        """Runs the sides in turn, `repeat` times as often as usual."""
         if self.warm_up:
             for side in sides:
                 run_once(side)
         # A job tends to hold its output twice: in its own memory, and in the page cache.
         warm = 2 * sum(part.stat().st_size for part in parts_of(sides[0].outputs) if part.exists())
+        if warm < WORTH_WARMING:
+            warm = 0
         rounds = [[run_once(side, warm) for side in sides] for _ in range(self.rounds * repeat)]
-        return [
-            Timing(
-                statistics.median(run.wall for run in runs),
-                statistics.median(run.cpu for run in runs),
-                max(run.peak_mb for run in runs),
-            )
-            for runs in zip(*rounds)
-        ]
+        return list(zip(*rounds))
 
     def figure(self, name: str, value: float, detail: str = "", target: str = "") -> None:
         print(f"{name:<66} {value:>8.2f}  {target:<16} {detail}", flush=True)

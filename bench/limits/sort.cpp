@@ -118,6 +118,7 @@ int main(int argc, char** argv) {
   });
 
   const int file = creat(argv[2], 0666);
+  fallocate(file, 0, 0, std::ssize(text));
   std::atomic<std::size_t> next = 0;
   on_each_thread([&](std::size_t /*thread*/) {
     char* const buffer = allocate<char>(kWriteSize + (1 << 24));

@@ -1,7 +1,10 @@
 """The C++ examples, at default settings, against the field."""
 
+import shlex
+import statistics
+
 import data
-from harness import ROOT, WORK, Bench, Side, Timing, require_same, versus
+from harness import ROOT, WORK, Bench, Side, Timing, median_of, require_same, versus
 from sides import duckdb, example, gnu_sort, limit_program, outputs
 
 
@@ -51,16 +54,30 @@ def in_all(bench: Bench, timing: Timing) -> float:
     return timing.peak_mb + idle.peak_mb
 
 
+def twice_at_once(side: Side) -> Side:
+    """Two jobs that share nothing show what the machine's second core is worth."""
+    outs = [WORK / "out-first", WORK / "out-second"]
+    job = shlex.join(map(str, side.command[:-1]))
+    return Side(f"{job} {outs[0].name} & {job} {outs[1].name} && wait $!", outs)
+
+
+def percent_alone(run: Timing) -> float:
+    """With two threads, the time that one of them idles is the time that the other runs alone."""
+    return 100 * (2 * run.wall - run.cpu - run.stolen) / run.cpu
+
+
 def bench_threads(bench: Bench) -> None:
     for name, source in ("wordcount", data.text()), ("sort", data.records()):
         sides = [example(name, source, f"quern.threads={threads}") for threads in (1, 2, 64)]
-        one, two, many = bench.race(*sides)
+        runs = bench.runs(*sides, twice_at_once(sides[0]), repeat=3)
+        one, two, many, both = map(median_of, runs)
         require_same(*outputs(*sides))
         bench.faster(f"{name}: two threads against one", two, one, 1.8)
-        # With two threads, the time that one of them idles is the time that the other runs alone.
-        bench.at_most(
-            f"{name}: percent that runs on one thread", 100 * (2 * two.wall / two.cpu - 1), 3
+        bench.figure(
+            f"{name}: two jobs of one thread at once, against in turn", 2 * one.wall / both.wall
         )
+        alone = statistics.median(map(percent_alone, runs[1]))
+        bench.at_most(f"{name}: percent that runs on one thread", alone, 3)
         detail = versus(many.cpu, two.cpu)
         bench.at_most(f"{name}: CPU time of 64 threads against 2", many.cpu / two.cpu, 1.15, detail)
         (bounded,) = bench.race(example(name, source, "quern.threads=64", "quern.memory=256m"))

@@ -6,7 +6,7 @@ from sides import duckdb, example, gnu_sort
 
 
 def once(side: Side) -> tuple[Timing, str]:
-    timing, result = run_once(side), digest(side.outputs)
+    timing, result = run_once(side, 20 << 30), digest(side.outputs)
     remove(side.outputs[0])
     return timing, result
 

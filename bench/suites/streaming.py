@@ -31,6 +31,7 @@ def bench_python(bench: Bench) -> None:
         Side(f"exec {QUERN} streaming {job} -input {source} -output {out}", [out]),
         Side(f"exec {mapper} < {source} > /dev/null"),
         shell(f"exec {reducer} < sorted-words"),
+        repeat=2,
     )
     run_once(Side(f"sort -m {out}/part-* > out-merged"))
     require_same(WORK / "out-merged", WORK / "out-shell")
