@@ -156,7 +156,8 @@ std::unique_ptr<Stage> make_class_stage(const detail::Part& part,
 FoldMaker make_class_fold(const detail::Part& part) {
   if (part.make_fold == nullptr) return {};
   return {part.input.value.size,
-          [part](TaskContext& context) { return std::make_unique<HostedFold>(part, context); }};
+          [part](TaskContext& context) { return std::make_unique<HostedFold>(part, context); },
+          part.folds_in_any_order};
 }
 
 std::unique_ptr<Stage> with_fields_shown(std::unique_ptr<Stage> stage,

@@ -10,8 +10,7 @@
 namespace quern {
 
 InputContext::InputContext(const Configuration& conf, FileSystems& file_systems)
-    : file_systems_(file_systems),
-      threads_(keys::kThreads.is_set(conf) ? keys::kThreads.get_within(conf, 1) : usable_cores()) {
+    : file_systems_(file_systems), threads_(keys::threads_of(conf)) {
   if (const auto memory = keys::kMemory.find(conf)) memory_ = memory->bytes;
 }
 

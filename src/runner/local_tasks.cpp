@@ -7,6 +7,7 @@
 #include "runner/attempt_monitor.hpp"
 #include "runner/job_output.hpp"
 #include "runner/map_schedule.hpp"
+#include "runner/task_queue.hpp"
 #include "shuffle/budget.hpp"
 #include "task/attempts.hpp"
 
@@ -42,34 +43,41 @@ class LocalTasks {
         budget_(Budget::of(job.conf)),
         store_(budget_.retained, budget_.spills),
         runs_(job.plan.splits.size()) {
-    budget_.threads = tasks_within_descriptors(budget_.threads);
+    const int allowed = tasks_within_descriptors(budget_.threads + budget_.extra_commands);
+    budget_.threads = std::min(budget_.threads, allowed);
+    budget_.extra_commands = allowed - budget_.threads;
   }
 
   void run_maps() {
     const bool folds = job_.reducers > 0 && program_.fold.make;
-    std::vector<MapChain> chains = schedule_maps(job_.plan.splits, budget_.threads, folds);
+    const bool chains_grow = folds && program_.fold.in_any_order;
+    std::vector<MapChain> chains =
+        schedule_maps(job_.plan.splits, budget_.threads, folds && !chains_grow);
     for (MapChain& chain : chains) {
       std::erase_if(chain, [&](std::uint32_t task) { return ledger_.is_done(map_task(task)); });
     }
     std::erase(chains, MapChain());
-    const std::size_t threads = std::min(chains.size(), static_cast<std::size_t>(budget_.threads));
+    TaskQueue queue = queue_for(*program_.mapper, chains.size());
     const std::uint64_t input_bytes = job_.input_bytes();
-    std::atomic<std::size_t> next = 0;
-    monitor_.run_phase(threads, [&](std::uint32_t slot) {
+    const Grow grow = [&](MapChain& chain) {
+      if (const auto index = queue.take()) chain.push_back(chains[*index].front());
+    };
+    monitor_.run_phase(queue.threads(), [&](std::uint32_t slot) {
       std::optional<MapOutput> output;
-      const auto attempt = [&](const MapChain& chain) {
+      const auto attempt = [&](MapChain& chain, bool may_grow) {
         if (job_.reducers > 0 && !output) {
-          output.emplace(program_, job_.conf, store_, budget_.for_each_of(threads), input_bytes);
+          output.emplace(program_, job_.conf, store_, budget_.for_each_of(queue.threads()),
+                         input_bytes);
         }
-        return attempt_maps(chain, slot, output);
+        return attempt_maps(chain, may_grow ? grow : Grow(), slot, output);
       };
-      for (std::size_t index = 0; (index = next++) < chains.size();) {
-        if (attempt(chains[index])) continue;
+      queue.serve(slot, [&](std::size_t index) {
+        if (attempt(chains[index], chains_grow)) return;
         for (const std::uint32_t task : chains[index]) {
-          while (!attempt({task})) {
+          for (MapChain alone{task}; !attempt(alone, false);) {
           }
         }
-      }
+      });
     });
   }
 
@@ -88,20 +96,21 @@ class LocalTasks {
     std::ranges::stable_sort(tasks, std::greater(),
                              [&](std::uint32_t task) { return sizes[task]; });
 
-    const std::size_t threads = std::min<std::uint64_t>(
-        static_cast<std::size_t>(budget_.threads), tasks.size() + total / kBytesPerSpareThread);
+    TaskQueue queue = queue_for(*program_.reducer, tasks.size());
+    const std::size_t threads = std::max(
+        queue.threads(), std::min<std::size_t>(static_cast<std::size_t>(budget_.threads),
+                                               tasks.size() + total / kBytesPerSpareThread));
     SpareThreads spare;
-    const MergeResources resources{budget_.for_each_of(tasks.size()), static_cast<int>(threads),
+    const MergeResources resources{budget_.for_each_of(queue.threads()), static_cast<int>(threads),
                                    spare, budget_.spills};
-    std::atomic<std::size_t> next = 0;
     std::atomic<std::size_t> left = tasks.size();
     monitor_.run_phase(threads, [&](std::uint32_t slot) {
       try {
-        for (std::size_t index = 0; (index = next++) < tasks.size();) {
+        queue.serve(slot, [&](std::size_t index) {
           while (!attempt_reduce(tasks[index], slot, resources)) {
           }
           if (--left == 0) spare.dismiss();
-        }
+        });
       } catch (...) {
         spare.dismiss();
         throw;
@@ -112,6 +121,14 @@ class LocalTasks {
   }
 
  private:
+  /// Adds a task to a chain that is about to end, if any is left.
+  using Grow = std::function<void(MapChain&)>;
+
+  [[nodiscard]] TaskQueue queue_for(const Stage& stage, std::size_t count) const {
+    return {count, static_cast<std::size_t>(budget_.threads),
+            stage.command().empty() ? 0 : static_cast<std::size_t>(budget_.extra_commands)};
+  }
+
   static TaskId map_task(std::uint32_t number) { return {TaskKind::kMap, number}; }
 
   AttemptSpec begin(TaskId task) {
@@ -121,14 +138,16 @@ class LocalTasks {
   }
 
   /// The chain's attempts share their runs, so they succeed together or not at all.
-  bool attempt_maps(const MapChain& chain, std::uint32_t slot, std::optional<MapOutput>& output) {
+  bool attempt_maps(MapChain& chain, const Grow& grow, std::uint32_t slot,
+                    std::optional<MapOutput>& output) {
     std::vector<AttemptReport> reports;
     bool succeeded = true;
-    for (auto task = chain.begin(); succeeded && task != chain.end(); ++task) {
-      TaskContext context(begin(map_task(*task)));
+    for (std::size_t index = 0; succeeded && index < chain.size(); ++index) {
+      TaskContext context(begin(map_task(chain[index])));
       succeeded = monitor_.run(context, slot, [&] {
         run_map_attempt(program_, context, output ? &*output : nullptr);
-        if (output && *task == chain.back()) {
+        if (grow) grow(chain);
+        if (output && index + 1 == chain.size()) {
           runs_[context.spec().split->order] = output->take_runs(context);
         }
       });

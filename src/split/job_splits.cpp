@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/system.hpp"
 #include "config/keys/job.hpp"
 #include "config/keys/split.hpp"
 #include "split/advice.hpp"
@@ -32,8 +31,7 @@ void add_splits_without_hosts(const planning::Cutter& cutter, std::vector<InputS
 }
 
 std::string setting_for_all_cores(const planning::Cutter& cutter, const Configuration& conf) {
-  const auto cores = static_cast<std::uint64_t>(
-      keys::kThreads.is_set(conf) ? keys::kThreads.get_within(conf, 1) : usable_cores());
+  const auto cores = static_cast<std::uint64_t>(keys::threads_of(conf));
   if (cutter.count() >= cores) return "";
   return cutter.settings().as_options(nearest_task_count(cutter, cores).changes);
 }

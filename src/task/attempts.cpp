@@ -2,6 +2,7 @@
 
 #include "config/keys/record.hpp"
 #include "format/field.hpp"
+#include "shuffle/folded_records.hpp"
 #include "task/counter_names.hpp"
 #include "task/metering.hpp"
 #include "task/record_window.hpp"
@@ -94,7 +95,10 @@ void run_reduce_attempt(const Program& program, TaskContext& context, std::vecto
   for (const Segment& segment : segments) bytes += segment.length;
   Merge merge(std::move(segments), program.shuffle, resources, context.pulse);
   MeteredSource input(merge, context.pulse);
-  const std::uint64_t written = write_part(program, *program.reducer, input, context);
+  std::optional<FoldedRecords> totals;
+  if (program.fold.in_any_order) totals.emplace(input, program.fold.make(context));
+  RecordSource& records = totals ? static_cast<RecordSource&>(*totals) : input;
+  const std::uint64_t written = write_part(program, *program.reducer, records, context);
   counter::kReduceInputGroups.add(counters, context.groups.value_or(merge.census().groups()));
   counter::kShuffleBytes.add(counters, bytes);
   counter::kReduceInputRecords.add(counters, input.records());

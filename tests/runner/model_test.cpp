@@ -136,6 +136,24 @@ TEST_F(Model, LibraryJobsWithEachKindOfCombiner) {
   }
 }
 
+struct ToNumbers : Mapper<Text, Text, Text, Long> {
+  void map(Text key, Text value, Context& context) { context.write(key, *to_number<Long>(value)); }
+};
+
+/// With no reducer, any total that the threads' luck left in parts would show.
+TEST_F(Model, LibraryJobsThatFoldInAnyOrderGiveWholeTotals) {
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    SCOPED_TRACE(seed);
+    choose_job(seed);
+    library_job().mapper<ToNumbers>().combiner(std::plus()).run();
+    ASSERT_TRUE(parts() == expected([](const std::string& key, const auto& values) {
+                  Long total = 0;
+                  for (const auto& value : values) total += std::stol(value);
+                  return key + '\t' + std::to_string(total) + '\n';
+                }));
+  }
+}
+
 struct CopyValues : Mapper<Text, Text, Text, std::string> {
   void map(Text key, Text value, Context& context) { context.write(key, std::string(value)); }
 };

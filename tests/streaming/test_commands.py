@@ -105,3 +105,13 @@ def test_an_interrupt_stops_every_child_and_leaves_nothing(quern, private_home, 
     wait_until(lambda: not is_running(int(pid.read_text())))
     assert os.listdir() == ["in"]
     assert not list(private_home.glob("tmpdir/*")) and not list(private_home.glob("**/attempt_*/"))
+
+
+def test_no_more_commands_run_at_once_than_the_threads_given(quern, tmp_path):
+    for name in "abcd":
+        write(f"in/{name}", "line\n")
+    running = tmp_path / "running"
+    running.mkdir()
+    script = f"touch {running}/$$; sleep 0.1; ls {running} | wc -l; rm {running}/$$; cat >&2"
+    quern.stream("-D", "quern.threads=2", "-mapper", f"sh -c '{script}'")
+    assert max(map(int, output().split())) <= 2

@@ -104,6 +104,7 @@ struct Part {
   SortKeyBatch (*make_sort_keys)(const Configuration&) = nullptr;
   ReadRecord (*make_reader)(SplitInput&) = nullptr;
   bool splittable = false;
+  bool folds_in_any_order = false;
 };
 
 /// Returns a number by which any process of this executable can find the part.
@@ -140,11 +141,23 @@ Part combiner_part() {
   return part;
 }
 
+template <class Function, class Value, template <class> class... Operations>
+concept IsOneOf =
+    ((std::same_as<Function, Operations<void>> || std::same_as<Function, Operations<Value>>) ||
+     ...);
+
+/// Whether the result is exactly the same however the values are ordered and grouped.
+template <class Function, class Value>
+concept FoldsInAnyOrder =
+    std::integral<Value> &&
+    IsOneOf<Function, Value, std::plus, std::multiplies, std::bit_and, std::bit_or, std::bit_xor>;
+
 template <class Key, class Value, class Function>
 Part fold_part() {
   Part part = reducer_part<FoldingReducer<Key, Value, Function>>();
   if constexpr (Codec<Value>::kSize != kVariableSize) {
     part.make_fold = make_fold<FunctionFold<Value, Function>>;
+    part.folds_in_any_order = FoldsInAnyOrder<Function, Value>;
   }
   return part;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/system.hpp"
 #include "config/setting.hpp"
 
 /// Settings of a job as a whole, and those that Quern gives each task.
@@ -63,7 +64,8 @@ inline const Setting<ByteSize> kMemory(
              "control group allows."});
 inline const Setting<int> kThreads(
     {.name = "quern.threads",
-     .help = "How many tasks run at once. By default the cores that the process may use."});
+     .help = "How many tasks run at once. By default the cores that the process may use, and up to "
+             "twice as many Streaming commands as a phase ends."});
 inline const Setting<std::string> kTemporaryFolder(
     {.name = "quern.tmp.dir", .help = "Where spills go. By default `TMPDIR`, or else `/var/tmp`."});
 inline const Setting<bool> kSyncOutput(
@@ -111,5 +113,11 @@ inline const Setting<std::int64_t> kMapInputLength({.name = "mapreduce.map.input
 inline const Setting<std::string> kUserName({.name = "mapreduce.job.user.name",
                                              .help = "Who submitted the job.",
                                              .scope = SettingScope::kTask});
+
+/// kThreads, or its default.
+inline int threads_of(const Configuration& conf) {
+  constexpr int kMostThreads = 2048;
+  return kThreads.is_set(conf) ? kThreads.get_within(conf, 1, kMostThreads) : usable_cores();
+}
 
 }  // namespace quern::keys
