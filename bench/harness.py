@@ -74,6 +74,14 @@ def warm_memory(size: int) -> None:
             memory[offset] = 1
 
 
+def settle(unwanted: Iterable[Side]) -> None:
+    """Otherwise the kernel writes one side's output to the disk while the next is being timed."""
+    for side in unwanted:
+        for path in side.outputs:
+            remove(path)
+    os.sync()
+
+
 def stolen_seconds() -> float:
     return int(Path("/proc/stat").read_text().split()[8]) / os.sysconf("SC_CLK_TCK")
 
@@ -143,7 +151,14 @@ class Bench:
         warm = 2 * sum(part.stat().st_size for part in parts_of(sides[0].outputs) if part.exists())
         if warm < WORTH_WARMING:
             warm = 0
-        rounds = [[run_once(side, warm) for side in sides] for _ in range(self.rounds * repeat)]
+        rounds = []
+        for left in range(self.rounds * repeat, 0, -1):
+            timings = []
+            for side in sides:
+                if warm:
+                    settle(sides if left > 1 or side is sides[0] else ())
+                timings.append(run_once(side, warm))
+            rounds.append(timings)
         return list(zip(*rounds))
 
     def figure(self, name: str, value: float, detail: str = "", target: str = "") -> None:

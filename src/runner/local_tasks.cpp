@@ -1,6 +1,7 @@
 #include "runner/local_tasks.hpp"
 
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <atomic>
 
@@ -30,6 +31,13 @@ int tasks_within_descriptors(int wanted) {
   ::setrlimit(RLIMIT_NOFILE, &limit);
   return static_cast<int>((std::max(limit.rlim_cur, kForTheJob + kForEachTask) - kForTheJob) /
                           kForEachTask);
+}
+
+/// Lowers the priority of this thread and of the commands that it starts.
+void give_way() {
+  constexpr int kNicer = 5;
+  const auto thread = static_cast<id_t>(::gettid());
+  ::setpriority(PRIO_PROCESS, thread, ::getpriority(PRIO_PROCESS, static_cast<id_t>(::getpid())) + kNicer);
 }
 
 class LocalTasks {
@@ -100,6 +108,9 @@ class LocalTasks {
     const std::size_t threads = std::max(
         queue.threads(), std::min<std::size_t>(static_cast<std::size_t>(budget_.threads),
                                                tasks.size() + total / kBytesPerSpareThread));
+    // With a command on every core, the largest should not share its own with the engine.
+    const bool is_crowded = !program_.reducer->command().empty() && tasks.size() == queue.threads() &&
+                            std::cmp_greater_equal(tasks.size(), budget_.threads);
     SpareThreads spare;
     const MergeResources resources{budget_.for_each_of(queue.threads()), static_cast<int>(threads),
                                    spare, budget_.spills};
@@ -107,6 +118,7 @@ class LocalTasks {
     monitor_.run_phase(threads, [&](std::uint32_t slot) {
       try {
         queue.serve(slot, [&](std::size_t index) {
+          if (is_crowded && sizes[tasks[index]] < sizes[tasks[0]] / 4 * 3) give_way();
           while (!attempt_reduce(tasks[index], slot, resources)) {
           }
           if (--left == 0) spare.dismiss();

@@ -44,7 +44,10 @@ MergePlan plan_merge(std::span<const Segment> segments, const MergeResources& re
   const std::size_t for_chunks = resources.memory / 4 * 3 / kChunkCopies;
   // Cutting reads about half a block of each segment, so a chunk should hold several times that.
   const std::size_t wanted = std::max(kCachedChunk, 2 * segments.size() * kBlockWeight);
-  const std::size_t weight = std::max(std::min(wanted, for_chunks / 4), kBlockWeight);
+  // With room for fewer than four, helpers would mostly wait for the reader to be done with one.
+  const std::size_t quarter = for_chunks / 4;
+  const std::size_t fitting = resources.threads > 1 && quarter > blocks ? std::max(quarter - blocks, quarter / 4) : quarter;
+  const std::size_t weight = std::max(std::min(wanted, fitting), kBlockWeight);
   return {read_size, weight,
           std::clamp<std::size_t>(
               for_chunks / (weight + blocks), 1,

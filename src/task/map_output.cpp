@@ -10,7 +10,9 @@ namespace {
 /// Sorting and gathering a run of this size stays in the cache, which matters more than how many
 /// runs there are until there are several hundred.
 constexpr std::size_t kCachedRun = 4 << 20;
-constexpr std::size_t kRunsPerJob = 256;
+constexpr std::size_t kMostRuns = 256;
+/// A merge needs about this much for each run if its threads are to work in parallel.
+constexpr std::size_t kMemoryPerRun = 256 << 10;
 /// Each partition of a run should fill a few blocks.
 constexpr std::size_t kRunPerPartition = 64 << 10;
 
@@ -19,8 +21,9 @@ Collector::Limits collector_limits(const Program& program, const Configuration& 
   const auto records = static_cast<std::size_t>(keys::kSpillRecords.get_within(conf, 0));
   // The more that a combiner sees at once, the more it saves, and the less often it is started.
   if (program.combiner && !program.pre_aggregates()) return {memory, records};
+  const std::size_t runs = std::clamp<std::size_t>(memory / kMemoryPerRun, 1, kMostRuns);
   const std::size_t ideal = std::max(
-      {kCachedRun, input_bytes / kRunsPerJob, program.shuffle.partitions * kRunPerPartition});
+      {kCachedRun, input_bytes / runs, program.shuffle.partitions * kRunPerPartition});
   return {std::min(ideal, program.pre_aggregates() ? memory / 4 : memory), records};
 }
 
