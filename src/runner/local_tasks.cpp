@@ -37,7 +37,8 @@ int tasks_within_descriptors(int wanted) {
 void give_way() {
   constexpr int kNicer = 5;
   const auto thread = static_cast<id_t>(::gettid());
-  ::setpriority(PRIO_PROCESS, thread, ::getpriority(PRIO_PROCESS, static_cast<id_t>(::getpid())) + kNicer);
+  ::setpriority(PRIO_PROCESS, thread,
+                ::getpriority(PRIO_PROCESS, static_cast<id_t>(::getpid())) + kNicer);
 }
 
 class LocalTasks {
@@ -50,7 +51,8 @@ class LocalTasks {
         program_(job.kind.program(job.conf, job.file_systems)),
         budget_(Budget::of(job.conf)),
         store_(budget_.retained, budget_.spills),
-        runs_(job.plan.splits.size()) {
+        runs_(job.plan.splits.size()),
+        spared_bytes_(job.reducers) {
     const int allowed = tasks_within_descriptors(budget_.threads + budget_.extra_commands);
     budget_.threads = std::min(budget_.threads, allowed);
     budget_.extra_commands = allowed - budget_.threads;
@@ -86,6 +88,8 @@ class LocalTasks {
           }
         }
       });
+      const std::lock_guard lock(mutex_);
+      if (output) output->add_spared_bytes(spared_bytes_);
     });
   }
 
@@ -95,7 +99,7 @@ class LocalTasks {
       if (!ledger_.is_done({TaskKind::kReduce, number})) tasks.push_back(number);
     }
     if (tasks.empty()) return;
-    std::vector<std::uint64_t> sizes(job_.reducers);
+    std::vector<std::uint64_t> sizes = spared_bytes_;
     std::uint64_t total = 0;
     for (const std::vector<Run>& runs : runs_) {
       for (const Run& run : runs) total += run.add_lengths(sizes);
@@ -109,7 +113,8 @@ class LocalTasks {
         queue.threads(), std::min<std::size_t>(static_cast<std::size_t>(budget_.threads),
                                                tasks.size() + total / kBytesPerSpareThread));
     // With a command on every core, the largest should not share its own with the engine.
-    const bool is_crowded = !program_.reducer->command().empty() && tasks.size() == queue.threads() &&
+    const bool is_crowded = !program_.reducer->command().empty() &&
+                            tasks.size() == queue.threads() &&
                             std::cmp_greater_equal(tasks.size(), budget_.threads);
     SpareThreads spare;
     const MergeResources resources{budget_.for_each_of(queue.threads()), static_cast<int>(threads),
@@ -196,6 +201,8 @@ class LocalTasks {
   RunStore store_;
   /// By the splits' order in the input, which is the order of one key's values.
   std::vector<std::vector<Run>> runs_;
+  std::mutex mutex_;
+  std::vector<std::uint64_t> spared_bytes_;
 };
 
 }  // namespace

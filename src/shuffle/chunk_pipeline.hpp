@@ -18,7 +18,8 @@ struct SortedChunk {
   std::span<const SortEntry> entries;
   KeyCensus census;
   Buffer lines;
-  double progress = 0;  ///< The share of the merge that ends with this chunk.
+  std::uint64_t line_count = 0;  ///< 0 if the lines have not been made.
+  double progress = 0;           ///< The share of the merge that ends with this chunk.
 };
 
 /// The sizes that keep a merge within its memory.

@@ -1,5 +1,7 @@
 #include "shuffle/collector.hpp"
 
+#include "shuffle/entry_records.hpp"
+
 namespace quern {
 namespace {
 
@@ -106,7 +108,7 @@ void Collector::add(RecordSpan records, const std::uint32_t* partitions, SortBuf
 
 void Collector::combine_all() {
   uncombined_.drain([&](std::uint32_t partition, std::span<const SortEntry> entries) {
-    EntryRecords input(rules_.types, rules_.order != nullptr);
+    EntryRecords input(rules_);
     input.reset(entries);
     CombinerOutput output(*this, partition);
     combine_(input, output);

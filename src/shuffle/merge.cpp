@@ -46,7 +46,8 @@ MergePlan plan_merge(std::span<const Segment> segments, const MergeResources& re
   const std::size_t wanted = std::max(kCachedChunk, 2 * segments.size() * kBlockWeight);
   // With room for fewer than four, helpers would mostly wait for the reader to be done with one.
   const std::size_t quarter = for_chunks / 4;
-  const std::size_t fitting = resources.threads > 1 && quarter > blocks ? std::max(quarter - blocks, quarter / 4) : quarter;
+  const std::size_t fitting =
+      resources.threads > 1 && quarter > blocks ? std::max(quarter - blocks, quarter / 4) : quarter;
   const std::size_t weight = std::max(std::min(wanted, fitting), kBlockWeight);
   return {read_size, weight,
           std::clamp<std::size_t>(
@@ -54,15 +55,32 @@ MergePlan plan_merge(std::span<const Segment> segments, const MergeResources& re
               std::min(2 * static_cast<std::size_t>(resources.threads), kMostChunks))};
 }
 
+/// Takes the chunk's census and, if there is a style, makes its lines. Repeats can make those
+/// larger than the memory allows; they are then left for the reader to make bit by bit.
+void finish_chunk(const ShuffleRules& rules, const std::optional<LineStyle>& style,
+                  std::size_t usual_weight, SortedChunk& chunk) {
+  EntryRecords records(rules);
+  records.reset(chunk.entries);
+  chunk.lines.clear();
+  chunk.line_count = 0;
+  bool makes_lines = style.has_value();
+  for (RecordSpan batch; !(batch = records.next()).empty();) {
+    chunk.census.count(batch);
+    makes_lines = makes_lines && !(rules.counts_repeats && chunk.lines.size() > 2 * usual_weight);
+    if (makes_lines) append_lines(batch, rules.types, *style, chunk.lines);
+    chunk.line_count = makes_lines ? chunk.line_count + batch.size() : 0;
+  }
+}
+
 }  // namespace
 
 Merge::Merge(std::vector<Segment> segments, const ShuffleRules& rules,
              const MergeResources& resources, Pulse& pulse)
     : segments_(std::move(segments)),
-      has_sort_keys_(rules.order != nullptr),
+      rules_(rules),
       resources_(resources),
       pulse_(pulse),
-      records_(rules.types, has_sort_keys_) {
+      records_(rules) {
   while (fan_in(segments_, resources_.memory) < segments_.size()) merge_neighbours();
 }
 
@@ -105,19 +123,12 @@ void Merge::merge_into_file(std::span<const Segment> segments, RunStore& store,
 
 SortedChunk* Merge::next_chunk(const LineStyle* style) {
   if (!pipeline_) {
-    auto finish = [types = types(), has_sort_keys = has_sort_keys_,
-                   line_style = style != nullptr ? std::optional(*style)
-                                                 : std::nullopt](SortedChunk& chunk) {
-      EntryRecords records(types, has_sort_keys);
-      records.reset(chunk.entries);
-      chunk.lines.clear();
-      for (RecordSpan batch; !(batch = records.next()).empty();) {
-        chunk.census.count(batch);
-        if (line_style) append_lines(batch, types, *line_style, chunk.lines);
-      }
-    };
-    pipeline_ = std::make_shared<ChunkPipeline>(segments_, plan_merge(segments_, resources_),
-                                                resources_.spare, std::move(finish));
+    const MergePlan plan = plan_merge(segments_, resources_);
+    pipeline_ = std::make_shared<ChunkPipeline>(
+        segments_, plan, resources_.spare,
+        std::bind_front(finish_chunk, std::cref(rules_),
+                        style != nullptr ? std::optional(*style) : std::nullopt,
+                        plan.chunk_weight));
   }
   SortedChunk* chunk = pipeline_->next();
   while (chunk != nullptr && chunk->entries.empty()) chunk = pipeline_->next();
@@ -136,8 +147,12 @@ RecordSpan Merge::next() {
 }
 
 Lines Merge::next_lines(const LineStyle& style) {
+  if (const Lines rest = records_.next_lines(style); rest.records != 0) return rest;
   const SortedChunk* chunk = next_chunk(&style);
-  return chunk == nullptr ? Lines{} : Lines{chunk->lines.view(), chunk->entries.size()};
+  if (chunk == nullptr) return {};
+  if (chunk->line_count != 0) return {chunk->lines.view(), chunk->line_count};
+  records_.reset(chunk->entries);
+  return records_.next_lines(style);
 }
 
 }  // namespace quern

@@ -4,7 +4,7 @@
 
 #include "base/pulse.hpp"
 #include "shuffle/chunk_pipeline.hpp"
-#include "shuffle/rules.hpp"
+#include "shuffle/entry_records.hpp"
 #include "shuffle/run_store.hpp"
 
 namespace quern {
@@ -38,7 +38,7 @@ class Merge final : public RecordSource {
   SortedChunk* next_chunk(const LineStyle* style);
 
   std::vector<Segment> segments_;
-  bool has_sort_keys_;
+  const ShuffleRules& rules_;
   MergeResources resources_;
   Pulse& pulse_;
   std::vector<std::unique_ptr<RunStore>> passes_;

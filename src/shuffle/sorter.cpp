@@ -206,15 +206,4 @@ void sort_entries(std::span<SortEntry> entries, SortEntry* scratch) {
   }
 }
 
-RecordSpan EntryRecords::next() {
-  const std::size_t count = std::min(rest_.size(), batch_.size());
-  for (std::size_t index = 0; index < count; ++index) {
-    prefetch_record(rest_, index);
-    const Record stored = stored_record(rest_[index].record);
-    batch_[index] = has_sort_keys_ ? without_sort_key(stored) : stored;
-  }
-  rest_ = rest_.subspan(count);
-  return {batch_.data(), count};
-}
-
 }  // namespace quern

@@ -60,23 +60,6 @@ inline bool are_equal_keys(std::string_view left, std::string_view right) {
 /// `scratch`.
 void sort_entries(std::span<SortEntry> entries, SortEntry* scratch);
 
-/// The records of sorted entries, as the job wrote them.
-class EntryRecords final : public RecordSource {
- public:
-  EntryRecords(RecordTypes types, bool has_sort_keys)
-      : types_(types), has_sort_keys_(has_sort_keys) {}
-
-  void reset(std::span<const SortEntry> entries) { rest_ = entries; }
-  [[nodiscard]] RecordTypes types() const override { return types_; }
-  RecordSpan next() override;
-
- private:
-  RecordTypes types_;
-  bool has_sort_keys_;
-  std::span<const SortEntry> rest_;
-  std::array<Record, 64> batch_;
-};
-
 /// Asks for the record some way after `index`, so that it has arrived when a loop gets there.
 inline void prefetch_record(std::span<const SortEntry> entries, std::size_t index) {
   constexpr std::size_t kDistance = 24;

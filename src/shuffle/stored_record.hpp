@@ -38,4 +38,24 @@ inline Record without_sort_key(const Record& stored) {
   return {{at, key_size}, {at + key_size, end_of(stored)}};
 }
 
+/// Where ShuffleRules::counts_repeats holds, a stored value that starts with a line feed stands for
+/// several records. Their number follows, and then their value.
+using RepeatCount = std::uint32_t;
+inline constexpr std::size_t kCountSize = 1 + sizeof(RepeatCount);
+
+/// Writes such a value at `to`.
+inline std::string_view with_count(std::string_view value, RepeatCount count, char* to) {
+  *to = '\n';
+  store_big_endian(count, to + 1);
+  return {to, put_bytes(value, to + kCountSize)};
+}
+
+/// Takes the count, if any, off a value.
+inline RepeatCount take_count(std::string_view& value) {
+  if (!value.starts_with('\n')) return 1;
+  const auto count = load_big_endian<RepeatCount>(value.data() + 1);
+  value.remove_prefix(kCountSize);
+  return count;
+}
+
 }  // namespace quern

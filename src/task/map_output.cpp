@@ -13,6 +13,7 @@ constexpr std::size_t kCachedRun = 4 << 20;
 constexpr std::size_t kMostRuns = 256;
 /// A merge needs about this much for each run if its threads are to work in parallel.
 constexpr std::size_t kMemoryPerRun = 256 << 10;
+constexpr std::size_t kLeastForCounting = 1 << 20;
 /// Each partition of a run should fill a few blocks.
 constexpr std::size_t kRunPerPartition = 64 << 10;
 
@@ -22,8 +23,8 @@ Collector::Limits collector_limits(const Program& program, const Configuration& 
   // The more that a combiner sees at once, the more it saves, and the less often it is started.
   if (program.combiner && !program.pre_aggregates()) return {memory, records};
   const std::size_t runs = std::clamp<std::size_t>(memory / kMemoryPerRun, 1, kMostRuns);
-  const std::size_t ideal = std::max(
-      {kCachedRun, input_bytes / runs, program.shuffle.partitions * kRunPerPartition});
+  const std::size_t ideal =
+      std::max({kCachedRun, input_bytes / runs, program.shuffle.partitions * kRunPerPartition});
   return {std::min(ideal, program.pre_aggregates() ? memory / 4 : memory), records};
 }
 
@@ -59,6 +60,9 @@ MapOutput::MapOutput(const Program& program, const Configuration& conf, RunStore
     : program_(program),
       collector_(program.shuffle, store, collector_limits(program, conf, memory, input_bytes),
                  program.combiner && !program.pre_aggregates() ? combiner() : nullptr) {
+  if (program.shuffle.counts_repeats && memory - collector_.memory() >= kLeastForCounting) {
+    repeats_.emplace(program.shuffle, memory - collector_.memory(), collector_);
+  }
   if (!program.pre_aggregates()) return;
   aggregator_.emplace(program.shuffle.types,
                       program.fold.make ? std::optional(program.fold.value_size) : std::nullopt,
@@ -74,6 +78,8 @@ void MapOutput::write(RecordSpan records) {
   bytes_ += serialized_bytes(records, program_.shuffle.types);
   if (aggregator_) {
     aggregator_->write(records, fold_.get());
+  } else if (repeats_) {
+    repeats_->write(records);
   } else {
     collector_.write(records);
   }
@@ -87,6 +93,7 @@ void MapOutput::close() {
 std::vector<Run> MapOutput::take_runs(TaskContext& last) {
   context_ = &last;
   if (aggregator_) aggregator_->flush();
+  if (repeats_) repeats_->flush();
   std::vector<Run> runs = collector_.take_runs();
   report_counters();
   for (const Run& run : runs) counter::kMaterializedBytes.add(last.report.counters, run.length());

@@ -4,6 +4,7 @@
 
 #include "shuffle/collector.hpp"
 #include "shuffle/pre_aggregator.hpp"
+#include "shuffle/repeat_counter.hpp"
 #include "task/program.hpp"
 
 namespace quern {
@@ -25,6 +26,11 @@ class MapOutput final : public RecordSink {
   /// share them, so their splits must be neighbours, in order. `last` is the last of those.
   std::vector<Run> take_runs(TaskContext& last);
 
+  /// Adds to each partition's total the bytes of records that its runs only count.
+  void add_spared_bytes(std::vector<std::uint64_t>& totals) const {
+    if (repeats_) repeats_->add_spared_bytes(totals);
+  }
+
  private:
   Collector::Combine combiner();
   void report_counters();
@@ -32,6 +38,7 @@ class MapOutput final : public RecordSink {
   const Program& program_;
   TaskContext* context_ = nullptr;
   std::optional<PreAggregator> aggregator_;
+  std::optional<RepeatCounter> repeats_;
   std::unique_ptr<Fold> fold_;
   Collector collector_;
   std::uint64_t bytes_ = 0;

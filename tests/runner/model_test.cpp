@@ -14,8 +14,9 @@ using InputLines = std::vector<std::pair<std::string, std::string>>;
 /// Whole jobs against the plainest statement of MapReduce: map, stable sort, group, reduce.
 class Model : public JobFixture {
  protected:
-  /// Writes random input, and chooses split size, reducers, threads and budget.
-  void choose_job(unsigned seed) {
+  /// Writes random input, and chooses split size, reducers, threads and budget. Each value is
+  /// its record's number, divided by `alike`.
+  void choose_job(unsigned seed, std::size_t alike = 1) {
     using namespace std::string_view_literals;
     RandomKeys keys(seed, "ab\xff\0 cdefgh"sv);
     remove_tree(path("in"));
@@ -26,7 +27,7 @@ class Model : public JobFixture {
       std::string text;
       for (std::size_t left = keys.below(seed % 4 == 0 ? 15'000 : 300); left > 0; --left) {
         const auto& [key, value] =
-            records.emplace_back(keys.next(), std::to_string(records.size()));
+            records.emplace_back(keys.next(), std::to_string(records.size() / alike));
         text.append(key).append("\t").append(value).append(keys.below(9) == 0 ? "\r\n" : "\n");
       }
       bytes += text.size();
@@ -65,9 +66,9 @@ class Model : public JobFixture {
 };
 
 TEST_F(Model, StreamingJobs) {
-  for (unsigned seed = 0; seed < 32; ++seed) {
+  for (unsigned seed = 0; seed < 56; ++seed) {
     SCOPED_TRACE(seed);
-    choose_job(seed);
+    choose_job(seed, seed < 32 ? 1 : std::array<std::size_t, 3>{150, 5000, 1 << 20}[seed % 3]);
     Configuration job = conf;
     job.set("mapred.input.dir", path("in")).set("mapred.output.dir", path("out"));
     job.set("stream.map.streamprocessor", "cat");

@@ -115,3 +115,12 @@ def test_no_more_commands_run_at_once_than_the_threads_given(quern, tmp_path):
     script = f"touch {running}/$$; sleep 0.1; ls {running} | wc -l; rm {running}/$$; cat >&2"
     quern.stream("-D", "quern.threads=2", "-mapper", f"sh -c '{script}'")
     assert max(map(int, output().split())) <= 2
+
+
+@pytest.mark.parametrize("reducer", ["cat", "org.apache.hadoop.mapred.lib.IdentityReducer"])
+def test_records_that_repeat_arrive_whole_and_in_order(quern, reducer):
+    write("in", "b\t1\n" * 700_000 + "a\t1\n" * 3 + "b\t2\n" + "b\t1\n" * 2)
+    counted = counters(quern.stream("-mapper", "cat", "-reducer", reducer).stderr)
+    assert output() == "a\t1\n" * 3 + "b\t1\n" * 700_000 + "b\t2\n" + "b\t1\n" * 2
+    assert (counted["Reduce input records"], counted["Reduce input groups"]) == (700_006, 2)
+    assert counted["Reduce shuffle bytes"] < counted["Map output bytes"] / 100
