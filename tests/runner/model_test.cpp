@@ -137,7 +137,7 @@ TEST_F(Model, LibraryJobsWithEachKindOfCombiner) {
   }
 }
 
-struct ToNumbers : Mapper<Text, Text, Text, Long> {
+struct ParseValues : Mapper<Text, Text, Text, Long> {
   void map(Text key, Text value, Context& context) { context.write(key, *to_number<Long>(value)); }
 };
 
@@ -146,7 +146,7 @@ TEST_F(Model, LibraryJobsThatFoldInAnyOrderGiveWholeTotals) {
   for (unsigned seed = 0; seed < 20; ++seed) {
     SCOPED_TRACE(seed);
     choose_job(seed);
-    library_job().mapper<ToNumbers>().combiner(std::plus()).run();
+    library_job().mapper<ParseValues>().combiner(std::plus()).run();
     ASSERT_TRUE(parts() == expected([](const std::string& key, const auto& values) {
                   Long total = 0;
                   for (const auto& value : values) total += std::stol(value);
