@@ -13,12 +13,6 @@ constexpr std::uint64_t kSmallestSampleSplit = 16 << 10;
 constexpr std::uint64_t kFewestSampleRecords = 100'000;
 constexpr std::uint64_t kSampleRecordsPerRange = 500;
 
-std::uint64_t total_length(const JobSplits& plan) {
-  std::uint64_t total = 0;
-  for (const InputSplit& split : plan.splits) total += split.length();
-  return total;
-}
-
 class SampleInput final : public InputFormat {
  public:
   SampleInput(std::unique_ptr<InputFormat> whole, const Configuration& conf)
@@ -30,8 +24,8 @@ class SampleInput final : public InputFormat {
     const std::uint64_t places = std::max(kFewestPlaces, 4 * ranges_);
     keys::kSplitMinSize.set(conf, 0);
     keys::kSpreadInput.set(conf, false);
-    keys::kSplitMaxSize.set(
-        conf, std::max(total_length(whole_->plan(conf, api)) / places, kSmallestSampleSplit));
+    keys::kSplitMaxSize.set(conf, std::max(total_length(whole_->plan(conf, api).splits) / places,
+                                           kSmallestSampleSplit));
     std::vector<InputSplit> all = whole_->plan(conf, api).splits;
     JobSplits sample;
     const std::size_t count = std::min<std::uint64_t>(all.size(), 2 * places);

@@ -26,11 +26,7 @@ struct PlannedJob {
   /// The program that a worker runs, if that is not this process's own.
   std::string executable;
 
-  [[nodiscard]] std::uint64_t input_bytes() const {
-    std::uint64_t bytes = 0;
-    for (const InputSplit& split : plan.splits) bytes += split.length();
-    return bytes;
-  }
+  [[nodiscard]] std::uint64_t input_bytes() const { return total_length(plan.splits); }
 };
 
 /// Shares from 0 to 1.

@@ -20,6 +20,12 @@ std::string InputSplit::describe() const {
   return text;
 }
 
+std::uint64_t total_length(std::span<const InputSplit> splits) {
+  std::uint64_t total = 0;
+  for (const InputSplit& split : splits) total += split.length();
+  return total;
+}
+
 void write_split(WireWriter& to, const InputSplit& split) {
   to.number(split.order).number(split.ranges.size());
   for (const FileRange& range : split.ranges) {

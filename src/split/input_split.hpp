@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,8 @@ struct InputSplit {
   /// For messages: "'/data/a.txt' bytes 0-1024".
   [[nodiscard]] std::string describe() const;
 };
+
+std::uint64_t total_length(std::span<const InputSplit> splits);
 
 void write_split(WireWriter& to, const InputSplit& split);
 InputSplit read_split(WireReader& from);

@@ -71,7 +71,7 @@ InputSample::InputSample(Configuration& conf, FileSystems& file_systems, std::ui
     : bytes_per_split_(kNoLimit) {
   const std::vector<InputSplit> planned =
       make_input_format(conf, file_systems)->plan(conf, JobApi::kMapred).splits;
-  for (const InputSplit& split : planned) input_bytes_ += split.length();
+  input_bytes_ = total_length(planned);
   find_cuttable_files(planned, conf, file_systems);
   std::uint64_t count = std::min<std::uint64_t>(
       planned.size(), std::max(kSplitsSampled, most_bytes / kWeightOfSplit));
