@@ -4,10 +4,17 @@
 #include <filesystem>
 
 #include "base/text.hpp"
+#include "cache/side_file_list.hpp"
+#include "config/keys/cache.hpp"
 #include "config/keys/job.hpp"
 
 namespace quern {
 namespace {
+
+bool is_shipped(const Configuration& conf, std::string_view name) {
+  return std::ranges::any_of(split(keys::kCacheFiles.get(conf), ','),
+                             [&](const std::string& uri) { return link_of_uri(uri) == name; });
+}
 
 /// A file that a task's last words say is missing, though it lies where the job was launched.
 std::optional<std::string> forgotten_file(const Configuration& conf, std::string_view log) {
@@ -18,14 +25,9 @@ std::optional<std::string> forgotten_file(const Configuration& conf, std::string
         [](char byte) { return std::string_view("'\"`:,()\r").find(byte) != std::string::npos; },
         ' ');
     for (const std::string& word : split(line, ' ')) {
-      // The scripts that such a line names too are shipped, and so are named in a setting.
-      const auto names_it = [&](const auto& entry) {
-        return entry.second.value.find(word) != std::string::npos;
-      };
       std::error_code unreadable;
       if (word.find('/') == std::string::npos &&
-          std::filesystem::is_regular_file(word, unreadable) &&
-          std::ranges::none_of(conf.entries(), names_it)) {
+          std::filesystem::is_regular_file(word, unreadable) && !is_shipped(conf, word)) {
         return word;
       }
     }

@@ -116,6 +116,8 @@ def test_a_data_file_that_was_not_shipped_is_named(quern):
     assert "with -files" not in quern.stream(*job, status=1).stderr
     write("table.csv", "a,b\n")
     assert "ship 'table.csv' there with -files" in quern.stream(*job, status=1).stderr
+    named_in_a_setting = quern.stream(*job, "-cmdenv", "TABLE=table.csv", status=1).stderr
+    assert "ship 'table.csv' there with -files" in named_in_a_setting
 
 
 def test_shell_syntax_in_quotes_is_not_blamed(quern):
