@@ -66,7 +66,7 @@ void finish_chunk(const ShuffleRules& rules, const std::optional<LineStyle>& sty
   bool makes_lines = style.has_value();
   for (RecordSpan batch; !(batch = records.next()).empty();) {
     chunk.census.count(batch);
-    makes_lines = makes_lines && !(rules.counts_repeats && chunk.lines.size() > 2 * usual_weight);
+    if (rules.counts_repeats && chunk.lines.size() > 2 * usual_weight) makes_lines = false;
     if (makes_lines) append_lines(batch, rules.types, *style, chunk.lines);
     chunk.line_count = makes_lines ? chunk.line_count + batch.size() : 0;
   }
