@@ -28,6 +28,9 @@ void append_lines(RecordSpan records, RecordTypes types, const LineStyle& style,
   for (const Record& record : records) {
     char* const start =
         to.room(record.key.size() + separator.size() + record.value.size() + 1).data();
+    // A merge's buffer of lines is larger than a core's own caches.
+    __builtin_prefetch(start + 1024, 1);
+    __builtin_prefetch(start + 1024 + 64, 1);
     char* end = with_key ? put_bytes(record.key, start) : start;
     if (separator.size() == 1) {
       *end++ = separator[0];

@@ -94,11 +94,17 @@ void ChunkPipeline::sort_chunk(Slot& slot) {
   if (size > slot.entries.size()) slot.entries = Memory(size + size / 4, Memory::Use::kGrowing);
   const std::span entries(slot.entries.as<SortEntry>(), chunk.records);
   SortEntry* entry = entries.data();
-  for (const Chunk::Piece& piece : chunk.pieces) {
-    const std::string_view bytes = chunk.bytes_of(piece);
-    for (const char* at = bytes.data(); at != bytes.data() + bytes.size();) {
-      __builtin_prefetch(at + 1024);
-      __builtin_prefetch(at + 1024 + 64);
+  for (std::size_t index = 0; index < chunk.pieces.size(); ++index) {
+    const std::string_view bytes = chunk.bytes_of(chunk.pieces[index]);
+    const char* const end = bytes.data() + bytes.size();
+    // Near a piece's end, what comes next is the start of another, far away.
+    constexpr std::ptrdiff_t kAhead = 1536;
+    const char* const following =
+        index + 1 < chunk.pieces.size() ? chunk.bytes_of(chunk.pieces[index + 1]).data() : end;
+    for (const char* at = bytes.data(); at != end;) {
+      const char* const ahead = end - at > kAhead ? at + kAhead : following + (kAhead - (end - at));
+      __builtin_prefetch(ahead);
+      __builtin_prefetch(ahead + 64);
       const Record record = stored_record(at);
       *entry++ = {key_prefix(record.key), at};
       at = end_of(record);

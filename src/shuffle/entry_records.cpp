@@ -9,6 +9,7 @@ RecordSpan EntryRecords::next() {
   for (std::size_t index = 0; index < count; ++index) {
     prefetch_record(rest_, index);
     const Record stored = stored_record(rest_[index].record);
+    __builtin_prefetch(end_of(stored) - 1);
     batch_[index] = has_sort_keys ? without_sort_key(stored) : stored;
   }
   rest_ = rest_.subspan(count);
