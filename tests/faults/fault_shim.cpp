@@ -86,12 +86,17 @@ ssize_t writev(int to, const iovec* pieces, int count) {
 }
 
 ssize_t pwrite(int to, const void* bytes, size_t size, off_t offset) {
-  const ssize_t written = UNLESS_STRUCK(Needs::kSpace, pwrite, to, bytes, size, offset);
-  if (fault.is("flip") && written > 0 && is_spill(to) && fault.is_due("pwrite")) {
-    const long place = fault.at * 7919 % written;
-    const int turned = static_cast<const unsigned char*>(bytes)[place] ^ (1 << fault.at % 8);
-    const auto byte = static_cast<unsigned char>(turned);
-    REAL(pwrite)(to, &byte, 1, offset + place);
+  return UNLESS_STRUCK(Needs::kSpace, pwrite, to, bytes, size, offset);
+}
+
+ssize_t pwritev(int to, const iovec* pieces, int count, off_t offset) {
+  const ssize_t written = UNLESS_STRUCK(Needs::kSpace, pwritev, to, pieces, count, offset);
+  if (fault.is("flip") && written > 0 && is_spill(to) && fault.is_due("pwritev")) {
+    const off_t place = offset + fault.at * 7919 % written;
+    unsigned char byte = 0;
+    if (::pread(to, &byte, 1, place) != 1) std::abort();
+    byte ^= static_cast<unsigned char>(1 << fault.at % 8);
+    REAL(pwrite)(to, &byte, 1, place);
   }
   return written;
 }

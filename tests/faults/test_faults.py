@@ -139,20 +139,20 @@ def at_every_call(job, shim, kind, cause, *options):
 def test_an_error_at_every_write_rename_and_close(job, shim):
     options = (*SPILL_OFTEN, "-D", "quern.output.sync=true")
     spoilt, fatal = at_every_call(job, shim, "error", "Input/output error", *options)
-    assert {"write", "pwrite", "rename", "renameat2", "close", "mkdir", "fsync"} <= set(spoilt)
+    assert {"write", "pwritev", "rename", "renameat2", "close", "mkdir", "fsync"} <= set(spoilt)
     assert 0 < fatal.total() < spoilt.total()  # Retries outlast some.
 
 
 @pytest.mark.slow
 def test_a_disk_that_fills_at_every_moment(job, shim):
     _, fatal = at_every_call(job, shim, "full", "No space left on device", *SPILL_OFTEN)
-    assert fatal["write"] and fatal["pwrite"] and fatal["mkdir"]
+    assert fatal["write"] and fatal["pwritev"] and fatal["mkdir"]
 
 
 @pytest.mark.slow
 def test_a_flipped_bit_in_every_spill(job, shim):
     spoilt, fatal = at_every_call(job, shim, "flip", "damaged", *SPILL_OFTEN)
-    assert fatal == spoilt and spoilt["pwrite"] >= 2
+    assert fatal == spoilt and spoilt["pwritev"] >= 2
 
 
 @pytest.mark.slow
