@@ -19,6 +19,7 @@ def bench_ten_gigabytes(bench: Bench) -> None:
     bench.at_most(
         "CPU time of 10 GB in 1 GiB, against 1 GB in 100 MiB", ours.cpu / small.cpu, 13, detail
     )
+    bench.figure("Its peak resident megabytes", ours.peak_mb)
     for peer, side in (
         ("DuckDB", duckdb("sort", source, "1g")),
         ("GNU sort", gnu_sort(source, "1g")),

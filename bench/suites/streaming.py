@@ -1,5 +1,7 @@
 """Streaming jobs against the shell."""
 
+from pathlib import Path
+
 import data
 from harness import QUERN, ROOT, WORK, Bench, Side, require_same, run_once, versus
 from sides import CORES, cat_sort_cat, outputs, shell, streaming
@@ -22,19 +24,37 @@ def bench_small(bench: Bench) -> None:
     bench.within("1,000 lines through cat and cat, against the shell", ours, pipeline, 5)
 
 
+def all_at_once(script: Path, inputs: str, output: str) -> str:
+    return f"for each in {inputs}; do {script} < $each > {output} & done; wait"
+
+
+def without_an_engine(source: Path, mapper: Path, reducer: Path) -> Side:
+    """What no engine can beat: the mappers on even shares, then the reducers on sorted files."""
+    folder = WORK / "python-inputs"
+    job = f"-files {mapper} -mapper map.py -reducer cat -numReduceTasks 2 -input {source}"
+    cut = f"split -n l/{CORES} {source} {folder}/share-"
+    run_once(Side(f"{QUERN} streaming {job} -output {folder} && {cut}", [folder]))
+    maps = all_at_once(mapper, f"{folder}/share-*", "/dev/null")
+    reduces = all_at_once(reducer, f"{folder}/part-*", "out-bare/${each##*/}")
+    return Side(f"mkdir out-bare; {maps}; {reduces}", [WORK / "out-bare"])
+
+
 def bench_python(bench: Bench) -> None:
     source, out = data.text(3), WORK / "out-python"
     mapper, reducer = (ROOT / "examples/streaming" / name for name in ("map.py", "reduce.py"))
     job = f"-files {mapper},{reducer} -mapper map.py -reducer reduce.py -numReduceTasks 2"
     run_once(Side(f"{mapper} < {source} | sort > sorted-words"))
-    ours, mapping, reducing = bench.race(
+    ours, mapping, reducing, bare = bench.race(
         Side(f"exec {QUERN} streaming {job} -input {source} -output {out}", [out]),
         Side(f"exec {mapper} < {source} > /dev/null"),
         shell(f"exec {reducer} < sorted-words"),
+        without_an_engine(source, mapper, reducer),
         repeat=2,
     )
     run_once(Side(f"sort -m {out}/part-* > out-merged"))
     require_same(WORK / "out-merged", WORK / "out-shell")
+    require_same(out, WORK / "out-bare")
     ideal = (mapping.cpu + reducing.cpu) / CORES
     name = "Python word count of 120 MB, against its scripts' time per core"
     bench.at_most(name, ours.wall / ideal, 1.2, versus(ours.wall, ideal))
+    bench.figure("Its scripts with no engine", bare.wall / ideal, versus(bare.wall, ideal))
