@@ -64,12 +64,14 @@ void RepeatCounter::pass_on() {
   if (counted_ == 0) return;
   spared_bytes_.resize(rules_.partitions);
   std::array<Record, kBatchRecords> batch;
-  std::array<std::uint32_t, kBatchRecords> partitions;
+  std::array<std::uint32_t, kBatchRecords> partitions{};
   std::array<char, kBatchRecords*(kCountSize + kPrefixBytes)> values;
   std::size_t done = 0;
   for (std::size_t size = 0; (size = table_.read(done, batch).size()) != 0;) {
     const std::span records(batch.data(), size);
-    rules_.partitioner->assign(records, rules_.partitions, partitions.data());
+    if (rules_.partitions > 1) {
+      rules_.partitioner->assign(records, rules_.partitions, partitions.data());
+    }
     char* value = values.data();
     for (std::size_t index = 0; index < size; ++index) {
       Record& record = records[index];
