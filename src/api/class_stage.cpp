@@ -157,7 +157,7 @@ FoldMaker make_class_fold(const detail::Part& part) {
   if (part.make_fold == nullptr) return {};
   return {part.input.value.size,
           [part](TaskContext& context) { return std::make_unique<HostedFold>(part, context); },
-          part.folds_in_any_order};
+          part.integer_fold};
 }
 
 std::unique_ptr<Stage> with_fields_shown(std::unique_ptr<Stage> stage,

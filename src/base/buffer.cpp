@@ -54,8 +54,8 @@ Memory::Memory(std::size_t size, Use use) : size_(size) {
   }
 }
 
-Memory Memory::zeroed(std::size_t size) {
-  Memory memory(size);
+Memory Memory::zeroed(std::size_t size, Use use) {
+  Memory memory(size, use);
   if (size < kSmallestMapping) std::memset(memory.data(), 0, size);  // New pages are zero already.
   return memory;
 }

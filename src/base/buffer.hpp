@@ -32,7 +32,7 @@ class Memory {
   }
   ~Memory();
 
-  static Memory zeroed(std::size_t size);
+  static Memory zeroed(std::size_t size, Use use = Use::kWhole);
 
   [[nodiscard]] char* data() const { return data_; }
   [[nodiscard]] std::size_t size() const { return size_; }

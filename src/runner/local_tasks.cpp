@@ -11,6 +11,7 @@
 #include "runner/task_queue.hpp"
 #include "shuffle/budget.hpp"
 #include "task/attempts.hpp"
+#include "task/shared_totals.hpp"
 
 namespace quern {
 namespace {
@@ -50,7 +51,8 @@ class LocalTasks {
         monitor_(monitor),
         program_(job.kind.program(job.conf, job.file_systems)),
         budget_(Budget::of(job.conf)),
-        store_(budget_.retained, budget_.spills),
+        memory_for_totals_(SharedTotals::suit(program_) ? budget_.retained / 4 : 0),
+        store_(budget_.retained - memory_for_totals_, budget_.spills),
         runs_(job.plan.splits.size()),
         spared_bytes_(job.reducers) {
     const int allowed = tasks_within_descriptors(budget_.threads + budget_.extra_commands);
@@ -69,15 +71,22 @@ class LocalTasks {
     std::erase(chains, MapChain());
     TaskQueue queue = queue_for(*program_.mapper, chains.size());
     const std::uint64_t input_bytes = job_.input_bytes();
+    const std::size_t memory = budget_.for_each_of(queue.threads());
+    if (chains_grow && queue.threads() > 1 && SharedTotals::suit(program_)) {
+      shared_totals_.emplace(
+          program_, store_,
+          SharedTotals::Resources{chains.size(), input_bytes, queue.threads(), memory_for_totals_,
+                                  collector_limits(program_, job_.conf, memory, input_bytes)});
+    }
     const Grow grow = [&](MapChain& chain) {
       if (const auto index = queue.take()) chain.push_back(chains[*index].front());
     };
     monitor_.run_phase(queue.threads(), [&](std::uint32_t slot) {
       std::optional<MapOutput> output;
+      auto totals = shared_totals_ ? shared_totals_->start_totals() : nullptr;
       const auto attempt = [&](MapChain& chain, bool may_grow) {
         if (job_.reducers > 0 && !output) {
-          output.emplace(program_, job_.conf, store_, budget_.for_each_of(queue.threads()),
-                         input_bytes);
+          output.emplace(program_, job_.conf, store_, memory, input_bytes, std::move(totals));
         }
         return attempt_maps(chain, may_grow ? grow : Grow(), slot, output);
       };
@@ -91,6 +100,7 @@ class LocalTasks {
       const std::lock_guard lock(mutex_);
       if (output) output->add_spared_bytes(spared_bytes_);
     });
+    shared_totals_.reset();
   }
 
   void run_reduces() {
@@ -165,7 +175,7 @@ class LocalTasks {
         run_map_attempt(program_, context, output ? &*output : nullptr);
         if (grow) grow(chain);
         if (output && index + 1 == chain.size()) {
-          runs_[context.spec().split->order] = output->take_runs(context);
+          runs_[context.spec().split->order] = end_chain(chain, *output, context);
         }
       });
       if (!succeeded) output.reset();
@@ -176,6 +186,14 @@ class LocalTasks {
       monitor_.end(report);
     }
     return succeeded;
+  }
+
+  std::vector<Run> end_chain(const MapChain& chain, MapOutput& output, TaskContext& last) {
+    std::vector<Run> runs = output.take_runs(last);
+    if (!shared_totals_) return runs;
+    std::ranges::move(shared_totals_->hand_in(chain.size(), output.take_totals(), last),
+                      std::back_inserter(runs));
+    return runs;
   }
 
   bool attempt_reduce(std::uint32_t partition, std::uint32_t slot,
@@ -198,7 +216,9 @@ class LocalTasks {
   AttemptMonitor& monitor_;
   Program program_;
   Budget budget_;
+  std::uint64_t memory_for_totals_;
   RunStore store_;
+  std::optional<SharedTotals> shared_totals_;
   /// By the splits' order in the input, which is the order of one key's values.
   std::vector<std::vector<Run>> runs_;
   std::mutex mutex_;

@@ -2,13 +2,12 @@
 
 #include <array>
 
+#include "shuffle/fold_trial.hpp"
+
 namespace quern {
 namespace {
 
-/// With this many keys the table has outgrown the cache, and must show that it is of use.
-constexpr std::size_t kTrialKeys = 1 << 17;
-/// The shares of distinct keys at which it is not: early on, when repeats may yet come, and full.
-constexpr double kUselessInTrial = 0.97;
+/// The share of distinct keys at which a full table has been of no use.
 constexpr double kUselessWhenFull = 0.7;
 /// After a failed trial, this many times its records go past before the next.
 constexpr std::uint64_t kBypassFactor = 64;
@@ -31,14 +30,21 @@ void PreAggregator::start_gathering() {
 }
 
 bool PreAggregator::has_room_for(RecordSpan batch) {
-  return (!lists_ || lists_->has_room_for(batch)) && table_.reserve(batch);
+  return (!lists_ || lists_->has_room_for(batch)) && !table_.is_full();
 }
 
 void PreAggregator::write(RecordSpan records, Fold* fold) {
   while (!records.empty()) {
     const RecordSpan batch = records.first(std::min(records.size(), kBatchRecords));
     records = records.subspan(batch.size());
-    if (records_to_bypass_ == 0 && !has_room_for(batch)) flush_and_judge(kUselessWhenFull);
+    if (records_to_bypass_ == 0 && !has_room_for(batch)) {
+      if (static_cast<double>(table_.size()) >
+          kUselessWhenFull * static_cast<double>(records_in_table_)) {
+        step_aside();
+      } else {
+        flush();
+      }
+    }
     if (records_to_bypass_ == 0 && has_room_for(batch)) {
       insert(batch, fold);
     } else {
@@ -58,18 +64,13 @@ void PreAggregator::insert(RecordSpan batch, Fold* fold) {
     flush();
     start_gathering();
     for (std::size_t step = folded; step < count; ++step) next_.write({steps[step].record, 1});
-  } else if (table_.size() >= kTrialKeys &&
-             static_cast<double>(table_.size()) >
-                 kUselessInTrial * static_cast<double>(records_in_table_)) {
-    flush_and_judge(kUselessInTrial);
+  } else if (fails_trial(table_.size(), records_in_table_)) {
+    step_aside();
   }
 }
 
-void PreAggregator::flush_and_judge(double most_distinct_share) {
-  if (static_cast<double>(table_.size()) >
-      most_distinct_share * static_cast<double>(records_in_table_)) {
-    records_to_bypass_ = kBypassFactor * records_in_table_;
-  }
+void PreAggregator::step_aside() {
+  records_to_bypass_ = kBypassFactor * records_in_table_;
   flush();
 }
 

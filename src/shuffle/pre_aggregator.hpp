@@ -35,7 +35,7 @@ class PreAggregator {
   void start_gathering();
   bool has_room_for(RecordSpan batch);
   void insert(RecordSpan batch, Fold* fold);
-  void flush_and_judge(double most_distinct_share);
+  void step_aside();
 
   RecordTypes types_;
   std::size_t memory_;

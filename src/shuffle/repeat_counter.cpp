@@ -45,10 +45,9 @@ bool RepeatCounter::count(RecordSpan batch) {
   if (!are_alike) return false;
 
   const bool may_overflow = counted_ > std::numeric_limits<RepeatCount>::max() - batch.size();
-  if (may_overflow || !table_.reserve(batch)) {
+  if (may_overflow || table_.is_full()) {
     if (table_.size() > counted_ / 2) return false;
     pass_on();
-    if (!table_.reserve(batch)) return false;
   }
   std::array<FoldStep, kBatchRecords> steps;
   const std::size_t repeats = table_.insert({ones.data(), batch.size()}, steps.data());

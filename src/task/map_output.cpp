@@ -17,17 +17,6 @@ constexpr std::size_t kLeastForCounting = 1 << 20;
 /// Each partition of a run should fill a few blocks.
 constexpr std::size_t kRunPerPartition = 64 << 10;
 
-Collector::Limits collector_limits(const Program& program, const Configuration& conf,
-                                   std::size_t memory, std::uint64_t input_bytes) {
-  const auto records = static_cast<std::size_t>(keys::kSpillRecords.get_within(conf, 0));
-  // The more that a combiner sees at once, the more it saves, and the less often it is started.
-  if (program.combiner && !program.pre_aggregates()) return {memory, records};
-  const std::size_t runs = std::clamp<std::size_t>(memory / kMemoryPerRun, 1, kMostRuns);
-  const std::size_t ideal =
-      std::max({kCachedRun, input_bytes / runs, program.shuffle.partitions * kRunPerPartition});
-  return {std::min(ideal, program.pre_aggregates() ? memory / 4 : memory), records};
-}
-
 /// As Hadoop counts them, with the length that it writes before a field.
 std::uint64_t serialized_bytes(RecordSpan records, RecordTypes types) {
   const auto length_size = [](FieldType type) -> std::size_t {
@@ -55,9 +44,22 @@ std::uint64_t serialized_bytes(RecordSpan records, RecordTypes types) {
 
 }  // namespace
 
+Collector::Limits collector_limits(const Program& program, const Configuration& conf,
+                                   std::size_t memory, std::uint64_t input_bytes) {
+  const auto records = static_cast<std::size_t>(keys::kSpillRecords.get_within(conf, 0));
+  // The more that a combiner sees at once, the more it saves, and the less often it is started.
+  if (program.combiner && !program.pre_aggregates()) return {memory, records};
+  const std::size_t runs = std::clamp<std::size_t>(memory / kMemoryPerRun, 1, kMostRuns);
+  const std::size_t ideal =
+      std::max({kCachedRun, input_bytes / runs, program.shuffle.partitions * kRunPerPartition});
+  return {std::min(ideal, program.pre_aggregates() ? memory / 4 : memory), records};
+}
+
 MapOutput::MapOutput(const Program& program, const Configuration& conf, RunStore& store,
-                     std::size_t memory, std::uint64_t input_bytes)
+                     std::size_t memory, std::uint64_t input_bytes,
+                     std::unique_ptr<IntegerTotals> totals)
     : program_(program),
+      totals_(std::move(totals)),
       collector_(program.shuffle, store, collector_limits(program, conf, memory, input_bytes),
                  program.combiner && !program.pre_aggregates() ? combiner() : nullptr) {
   if (program.shuffle.counts_repeats && memory - collector_.memory() >= kLeastForCounting) {
@@ -76,6 +78,11 @@ void MapOutput::open(TaskContext& context) {
 
 void MapOutput::write(RecordSpan records) {
   bytes_ += serialized_bytes(records, program_.shuffle.types);
+  if (totals_) {
+    const std::size_t taken = totals_->add(records);
+    totalled_ += taken;
+    records = records.subspan(taken);
+  }
   if (aggregator_) {
     aggregator_->write(records, fold_.get());
   } else if (repeats_) {
@@ -116,7 +123,7 @@ void MapOutput::report_counters() {
       aggregator_ ? aggregator_->take_traffic() : PreAggregator::Traffic{};
   const std::uint64_t spilled = collector_.spilled_records();
   counter::kMapOutputBytes.add(counters, std::exchange(bytes_, 0));
-  counter::kCombineInputRecords.add(counters, folded.in);
+  counter::kCombineInputRecords.add(counters, folded.in + std::exchange(totalled_, 0));
   counter::kCombineOutputRecords.add(counters, folded.out);
   counter::kSpilledRecords.add(counters, spilled - std::exchange(spilled_before_, spilled));
 }

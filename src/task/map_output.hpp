@@ -3,24 +3,32 @@
 #include <optional>
 
 #include "shuffle/collector.hpp"
+#include "shuffle/integer_totals.hpp"
 #include "shuffle/pre_aggregator.hpp"
 #include "shuffle/repeat_counter.hpp"
 #include "task/program.hpp"
 
 namespace quern {
 
+/// The part of a thread's `memory` that goes to making runs. `input_bytes` is the whole job's,
+/// which suggests how large they should be.
+Collector::Limits collector_limits(const Program& program, const Configuration& conf,
+                                   std::size_t memory, std::uint64_t input_bytes);
+
 /// Where one thread's map attempts write, in turn, in a job that has reducers. It keeps its memory
 /// from one to the next. After an attempt fails it must be thrown away.
 class MapOutput final : public RecordSink {
  public:
-  /// `input_bytes` is the whole job's, which suggests how large runs should be.
   MapOutput(const Program& program, const Configuration& conf, RunStore& store, std::size_t memory,
-            std::uint64_t input_bytes);
+            std::uint64_t input_bytes, std::unique_ptr<IntegerTotals> totals = nullptr);
 
   /// What is written from now on is this attempt's, until `close`.
   void open(TaskContext& context);
   void write(RecordSpan records) override;
   void close();
+
+  /// The totals that it was given, if it still has them. What went into them is in no run.
+  std::unique_ptr<IntegerTotals> take_totals() { return std::move(totals_); }
 
   /// The runs of all that was written since the last call, oldest first. The attempts since then
   /// share them, so their splits must be neighbours, in order. `last` is the last of those.
@@ -37,11 +45,13 @@ class MapOutput final : public RecordSink {
 
   const Program& program_;
   TaskContext* context_ = nullptr;
+  std::unique_ptr<IntegerTotals> totals_;
   std::optional<PreAggregator> aggregator_;
   std::optional<RepeatCounter> repeats_;
   std::unique_ptr<Fold> fold_;
   Collector collector_;
   std::uint64_t bytes_ = 0;
+  std::uint64_t totalled_ = 0;
   std::uint64_t spilled_before_ = 0;
 };
 

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include "format/input_format.hpp"
 #include "format/output_format.hpp"
@@ -32,9 +33,9 @@ std::unique_ptr<Stage> make_identity_stage();
 struct FoldMaker {
   std::size_t value_size = 0;
   std::function<std::unique_ptr<Fold>(TaskContext&)> make;
-  /// Whether no order or grouping of values can change a total. Then a thread may fold any splits
+  /// Set if no order or grouping of values can change a total. Then a thread may fold any splits
   /// together, and reducers fold once more, so that chance never shows in what they read.
-  bool in_any_order = false;
+  std::optional<detail::IntegerFold> in_any_order;
 };
 
 /// All that a job does to its records, wherever its tasks run.

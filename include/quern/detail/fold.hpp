@@ -12,6 +12,15 @@ struct FoldStep {
   const Record* record;
 };
 
+/// A fold whose result is exactly the same however the values are ordered and grouped.
+struct IntegerFold {
+  enum Operation { kPlus, kMultiplies, kAnd, kOr, kXor };
+
+  Operation operation;
+  std::size_t size;
+  bool is_signed;
+};
+
 /// A combiner that makes one value out of two, where all values have one size.
 class Fold {
  public:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <quern/detail/loops.hpp>
 #include <quern/reader.hpp>
 #include <typeinfo>
@@ -104,7 +105,7 @@ struct Part {
   SortKeyBatch (*make_sort_keys)(const Configuration&) = nullptr;
   ReadRecord (*make_reader)(SplitInput&) = nullptr;
   bool splittable = false;
-  bool folds_in_any_order = false;
+  std::optional<IntegerFold> integer_fold;
 };
 
 /// Returns a number by which any process of this executable can find the part.
@@ -141,23 +142,31 @@ Part combiner_part() {
   return part;
 }
 
-template <class Function, class Value, template <class> class... Operations>
-concept IsOneOf =
-    ((std::same_as<Function, Operations<void>> || std::same_as<Function, Operations<Value>>) ||
-     ...);
+template <class Function, template <class> class Operation, class Value>
+concept IsOperation =
+    std::same_as<Function, Operation<void>> || std::same_as<Function, Operation<Value>>;
 
-/// Whether the result is exactly the same however the values are ordered and grouped.
 template <class Function, class Value>
-concept FoldsInAnyOrder =
-    std::integral<Value> &&
-    IsOneOf<Function, Value, std::plus, std::multiplies, std::bit_and, std::bit_or, std::bit_xor>;
+std::optional<IntegerFold> integer_fold_of() {
+  if constexpr (std::integral<Value> && Number<Value>) {
+    const auto as = [](IntegerFold::Operation operation) {
+      return IntegerFold{operation, sizeof(Value), std::is_signed_v<Value>};
+    };
+    if (IsOperation<Function, std::plus, Value>) return as(IntegerFold::kPlus);
+    if (IsOperation<Function, std::multiplies, Value>) return as(IntegerFold::kMultiplies);
+    if (IsOperation<Function, std::bit_and, Value>) return as(IntegerFold::kAnd);
+    if (IsOperation<Function, std::bit_or, Value>) return as(IntegerFold::kOr);
+    if (IsOperation<Function, std::bit_xor, Value>) return as(IntegerFold::kXor);
+  }
+  return std::nullopt;
+}
 
 template <class Key, class Value, class Function>
 Part fold_part() {
   Part part = reducer_part<FoldingReducer<Key, Value, Function>>();
   if constexpr (Codec<Value>::kSize != kVariableSize) {
     part.make_fold = make_fold<FunctionFold<Value, Function>>;
-    part.folds_in_any_order = FoldsInAnyOrder<Function, Value>;
+    part.integer_fold = integer_fold_of<Function, Value>();
   }
   return part;
 }

@@ -1,0 +1,138 @@
+#include "shuffle/key_table.hpp"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <bit>
+
+#include "shuffle/stored_record.hpp"
+
+namespace quern {
+namespace {
+
+constexpr std::uint64_t kLongKeyMark = std::uint64_t{0xff} << 56;
+constexpr std::size_t kLongKeyPage = 64 << 10;
+/// A finder takes this many numbers at once, so a batch takes at most one more lot.
+constexpr KeyTable::Number kLot = kBatchRecords;
+
+/// The lot that fills a table, and one more for each finder that has yet to see that it is full.
+std::size_t last_lots(const KeyTable::Shape& shape) { return (shape.finders + 1) * kLot; }
+
+std::string_view long_key_at(std::uint64_t address) {
+  return stored_record(std::bit_cast<const char*>(address)).key;
+}
+
+}  // namespace
+
+KeyTable::KeyTable(Shape shape)
+    : shape_(shape), stride_(sizeof(Key) + (shape.value_size + 7) / 8 * 8) {
+  const std::size_t keys =
+      std::min({shape.keys, kMostKeys, shape.memory / (stride_ + shape.bytes_outside)});
+  entries_ =
+      Memory::zeroed((1 + std::max(keys, last_lots(shape))) * stride_, Memory::Use::kGrowing);
+  build_index(std::bit_ceil(2 * last_lots(shape)));
+}
+
+std::uint64_t KeyTable::mark_of_long(std::string_view text) {
+  return XXH3_64bits(text.data(), text.size()) | kLongKeyMark;
+}
+
+KeyTable::Key& KeyTable::key_at(std::size_t number) const {
+  return *reinterpret_cast<Key*>(entries_.data() + number * stride_);
+}
+
+Record KeyTable::record(std::size_t number) const {
+  const char* const entry = entries_.data() + number * stride_;
+  const Key key = key_at(number);
+  return {key.high >= kLongKeyMark ? long_key_at(key.low)
+                                   : std::string_view(entry, (key.high >> 56) - 1),
+          {entry + sizeof key, shape_.value_size}};
+}
+
+std::pair<KeyTable::Number, bool> KeyTable::find_or_add(Finder& finder, std::string_view text,
+                                                        Key key) {
+  // Before the index is chosen, so that it has room for the number.
+  if (finder.next_ == finder.end_) give_numbers(finder);
+  const KeyIndex index(*index_.load(std::memory_order_acquire));
+  const std::uint32_t hash = hash_of(key);
+  const bool is_long = key.high >= kLongKeyMark;
+  std::size_t place = hash;
+  for (Number added = 0;;) {
+    if (const Number number = index.probe(hash, place); number != 0) {
+      const Key found = key_at(number);
+      if (found.high == key.high &&
+          (is_long ? long_key_at(found.low) == text : found.low == key.low)) {
+        return {number, false};
+      }
+      ++place;
+      continue;
+    }
+    if (added == 0) added = add_entry(finder, text, key);
+    if (shape_.finders == 1) {
+      index.add_alone(place, hash, added);
+      return {added, true};
+    }
+    if (index.fill(place, hash, added)) return {added, true};
+  }
+}
+
+KeyTable::Number KeyTable::add_entry(Finder& finder, std::string_view text, Key key) {
+  if (key.high >= kLongKeyMark) {
+    const std::size_t size = kLongestRecordHeader + text.size();
+    Buffer*& page = finder.long_keys_;
+    if (page == nullptr || page->capacity() - page->size() < size) give_page(finder, size);
+    char* const copy = page->room(size).data();
+    page->advance(static_cast<std::size_t>(store_record({text, {}}, copy) - copy));
+    key.low = std::bit_cast<std::uint64_t>(copy);
+  }
+  Key& own = key_at(finder.next_);
+  own.low = key.low;
+  // Another thread may be building an index of the entries that are whole.
+  std::atomic_ref(own.high).store(key.high, std::memory_order_release);
+  return finder.next_++;
+}
+
+void KeyTable::give_numbers(Finder& finder) {
+  const std::lock_guard lock(mutex_);
+  const std::size_t keys = end() + last_lots(shape_);
+  const std::size_t index_size = indexes_.back().size();
+  std::size_t slots = index_size / sizeof(KeyIndex::Slot);
+  // Probes stay short in a sparse index, and a small one can afford to be sparser.
+  const bool is_crowded = keys > slots / (slots < (1U << 20) ? 4 : 2) && slots <= kMostKeys;
+  const std::size_t growth = shape_.finders == 1 ? index_size : 2 * index_size;
+  if (is_crowded && bytes_in_use() + growth <= shape_.memory) build_index(slots *= 2);
+  finder.next_ = end();
+  finder.end_ = end_ += kLot;
+  if (keys + kLot > std::min(capacity(), slots / 4 * 3) || bytes_in_use() > shape_.memory) {
+    is_full_ = true;
+  }
+}
+
+void KeyTable::give_page(Finder& finder, std::size_t size) {
+  const std::lock_guard lock(mutex_);
+  finder.long_keys_ = &long_keys_.emplace_back(std::max(size, kLongKeyPage));
+  long_key_bytes_ += finder.long_keys_->capacity();
+  if (bytes_in_use() > shape_.memory) is_full_ = true;
+}
+
+/// It may miss a key that another finder adds meanwhile, which later gets a second number.
+void KeyTable::build_index(std::size_t slots) {
+  if (shape_.finders == 1) indexes_.clear();
+  const KeyIndex index(indexes_.emplace_back(Memory::zeroed(slots * sizeof(KeyIndex::Slot))));
+  for (Number number = 1, last = end(); number < last; ++number) {
+    Key& key = key_at(number);
+    const std::uint64_t high = std::atomic_ref(key.high).load(std::memory_order_acquire);
+    if (high == 0) continue;
+    const std::uint32_t hash = hash_of({high >= kLongKeyMark ? 0 : key.low, high});
+    index.add_alone(hash, hash, number);
+  }
+  index_.store(&indexes_.back(), std::memory_order_release);
+}
+
+std::size_t KeyTable::bytes_in_use() const {
+  std::size_t bytes = end() * (stride_ + shape_.bytes_outside) + long_key_bytes_;
+  for (const Memory& index : indexes_) bytes += index.size();
+  return bytes;
+}
+
+}  // namespace quern
