@@ -7,8 +7,8 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from hadoop import Cluster, hadoop_command
-from support import BUILD, Quern
+from hadoop import Cluster, run_hadoop
+from support import BUILD, Program
 
 # A shell starts background commands with Ctrl-C ignored, which programs under test would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -31,13 +31,13 @@ def private_home(tmp_path_factory, monkeypatch):
 def quern(tmp_path, monkeypatch):
     """Runs Quern in an empty folder, which is also the test's working folder."""
     monkeypatch.chdir(tmp_path)
-    return Quern(BUILD / "quern")
+    return Program(BUILD / "quern")
 
 
 @pytest.fixture
 def example(quern):
     """`example("wordcount")` runs that program as `quern` runs Quern."""
-    return lambda name: Quern(BUILD / "examples" / name)
+    return lambda name: Program(BUILD / "examples" / name)
 
 
 @pytest.fixture
@@ -48,7 +48,7 @@ def temporary_folder():
 @pytest.fixture
 def hadoop():
     """Runs Apache Hadoop's own command: in local mode, unless the test also uses `cluster`."""
-    return hadoop_command()
+    return run_hadoop
 
 
 @pytest.fixture

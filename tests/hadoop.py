@@ -11,16 +11,22 @@ import urllib.parse
 import urllib.request
 import uuid
 
-from support import ROOT, Quern
+from support import ROOT, Program
+
+QUICK_JVM = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
+"""For tests that start many small JVMs."""
 
 
-def hadoop_command():
-    """Hadoop's `hadoop`, for tests that start many small JVMs."""
-    run = Quern("env")
-    quick = "HADOOP_CLIENT_OPTS=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
-    return lambda *args, timeout=600, **options: run(
-        quick, ROOT / "scripts/lib/hadoop.sh", *args, timeout=timeout, **options
-    )
+def run_hadoop(*args, timeout=600, **options):
+    quick = f"HADOOP_CLIENT_OPTS={' '.join(QUICK_JVM)}"
+    return Program("env")(quick, ROOT / "scripts/lib/hadoop.sh", *args, timeout=timeout, **options)
+
+
+def run_java(source, *args, **options):
+    """Runs a Java source file with Hadoop's jars, and returns what it printed."""
+    classpath = run_hadoop("classpath").stdout.strip()
+    words = [*QUICK_JVM, "-cp", classpath, source, *args]
+    return Program("java")(*words, timeout=600, **options).stdout
 
 
 def job_id(log):
@@ -30,7 +36,7 @@ def job_id(log):
 def cluster_script(*args, kind="standard", **options):
     """Runs scripts/cluster."""
     script = ROOT / "scripts/cluster"
-    return Quern("env")(f"QUERN_CLUSTER={kind}", script, *args, timeout=900, **options)
+    return Program("env")(f"QUERN_CLUSTER={kind}", script, *args, timeout=900, **options)
 
 
 def define(**settings):

@@ -9,7 +9,7 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = (ROOT / os.environ.get("QUERN_BUILD", "build")).resolve()
 
 
-class Quern:
+class Program:
     def __init__(self, path):
         self.path = path
 

@@ -16,7 +16,7 @@ from cache_support import (
     refusal,
     seen,
 )
-from support import ROOT, Quern, output, write
+from support import ROOT, Program, output, write
 
 
 def test_settings_name_files_and_archives_and_come_before_options(quern, tmp_path):
@@ -212,6 +212,6 @@ def test_a_value_too_large_for_the_environment_is_left_out(quern, size, advised)
 def test_the_example_in_the_manual(quern):
     (script,) = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/side-files.md").read_text(), re.S)
     environment = {**os.environ, "PATH": f"{quern.path.parent}:{os.environ['PATH']}"}
-    result = Quern("sh")("-ec", script, env=environment)
+    result = Program("sh")("-ec", script, env=environment)
     assert output("joined").split() == ["1", "OATS", "2", "RYE"]
     assert "0 reused, 3 fetched" in result.stderr and "kit.tgz" in result.stdout

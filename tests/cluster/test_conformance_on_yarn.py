@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import ROOT, Quern
+from support import ROOT, Program
 
 pytestmark = [pytest.mark.cluster, pytest.mark.long]
 
@@ -30,5 +30,5 @@ def test_case(quern, cluster, case):
     command += ["-D", "mapreduce.job.maps=1", "-D", "mapreduce.map.maxattempts=1"]
     folder = ROOT / "tests/conformance"
     check = [folder / "check.py", "streaming", "--command", shlex.join(map(str, command))]
-    result = Quern(sys.executable)(*check, folder / f"streaming/{case}.json", status=None)
+    result = Program(sys.executable)(*check, folder / f"streaming/{case}.json", status=None)
     assert result.stdout == "1 passed, 0 failed\n"

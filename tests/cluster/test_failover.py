@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from hadoop import cluster_script
-from support import ROOT, Quern, wait_until, write
+from support import ROOT, Program, wait_until, write
 
 pytestmark = [pytest.mark.cluster, pytest.mark.long]
 
@@ -24,7 +24,7 @@ def test_a_job_outlives_the_active_name_node(quern, pair):
         "map.sh", f"#!/bin/sh\ncat; touch {here}/read; until [ -e {here}/go ]; do sleep 0.1; done\n"
     )
     job = ["-input", "in", "-output", "out", "-files", "map.sh", "-mapper", "map.sh"]
-    client = Quern(ROOT / "scripts/cluster").start(
+    client = Program(ROOT / "scripts/cluster").start(
         "run", quern.path, "streaming", *job, env=os.environ | {"QUERN_CLUSTER": "failover"}
     )
     wait_until(Path("read").exists)

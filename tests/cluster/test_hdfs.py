@@ -7,8 +7,8 @@ import time
 from pathlib import Path
 
 import pytest
-from hadoop import LOCAL, define, random_words
-from support import Quern, parts, write
+from hadoop import LOCAL, define, random_words, run_java
+from support import parts, write
 
 pytestmark = pytest.mark.cluster
 
@@ -75,7 +75,7 @@ def test_a_name_node_that_is_down_is_one_message(quern, cluster, framework):
     assert time.monotonic() - started < 30
 
 
-def test_plans_agree_with_hadoops_own(quern, cluster, hadoop):
+def test_plans_agree_with_hadoops_own(quern, cluster):
     # Splits end inside blocks, so that hosts seldom tie. Hadoop breaks ties at random.
     cluster.put("in/single", b"x" * 40_000, blocksize=1024)
     cluster.put("in/triple", b"x" * 9_000, blocksize=2048, replication=3)
@@ -91,13 +91,8 @@ def test_plans_agree_with_hadoops_own(quern, cluster, hadoop):
         ("mapreduce", f"{least}=3333"),
     ]
     folder = cluster.uri("in")
-    java = [
-        "-XX:TieredStopAtLevel=1",
-        "-cp",
-        hadoop("classpath").stdout.strip(),
-        Path(__file__).with_name("PrintSplits.java"),
-    ]
-    printed = Quern("java")(*java, *(f"{api},{folder},{setting}" for api, setting in cases)).stdout
+    orders = (f"{api},{folder},{setting}" for api, setting in cases)
+    printed = run_java(Path(__file__).with_name("PrintSplits.java"), *orders)
 
     for (api, setting), plan in zip(cases, printed.strip().split("\n\n"), strict=True):
         ours = json.loads(quern("splits", "--api", api, "-D", setting, "--json", folder).stdout)

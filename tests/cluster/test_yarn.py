@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 from hadoop import LOCAL, SMALL_CONTAINERS, define, random_words
-from support import Quern, counters, wait_until, write
+from support import Program, counters, wait_until, write
 
 pytestmark = pytest.mark.cluster
 
@@ -182,7 +182,7 @@ def test_stopping_the_client_kills_the_application(quern, cluster, tmp_path, how
     assert cluster.application(log)["finalStatus"] == "KILLED"
     assert cluster.list() == ["in"]
     assert not cluster.is_staged(log)
-    Quern("flock")(lock, "true", timeout=30)
+    Program("flock")(lock, "true", timeout=30)
 
 
 @pytest.mark.parametrize(

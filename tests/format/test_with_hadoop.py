@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 from format_support import IO, sequence_file, text, typed
-from support import Quern, output, parts, write
+from hadoop import run_java
+from support import output, parts, write
 
 pytestmark = pytest.mark.slow
 
@@ -17,19 +18,13 @@ SEQUENCE = ("-inputformat", "org.apache.hadoop.mapred.SequenceFileInputFormat")
 MAP_ONLY = ("-numReduceTasks", "0")
 
 
-@pytest.fixture
-def witness(hadoop):
+def witness(orders):
     """Gives orders to Witness.java."""
-    classpath = hadoop("classpath").stdout.strip()
-    source = Path(__file__).with_name("Witness.java")
-    return lambda orders: Quern("java")(
-        *("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", classpath, source),
-        input="".join("\t".join(map(str, order)) + "\n" for order in orders),
-        timeout=600,
-    )
+    lines = "".join("\t".join(map(str, order)) + "\n" for order in orders)
+    run_java(Path(__file__).with_name("Witness.java"), input=lines)
 
 
-def test_files_pass_both_ways(quern, witness):
+def test_files_pass_both_ways(quern):
     generator = random.Random(1)
     lines = "".join(f"{number}\t{generator.random()}\n" for number in range(20_000))
     texts = {"lines": lines, "empty": ""}
@@ -99,7 +94,7 @@ def selection(separator, mapper, reducer):
     )
 
 
-def test_stock_parts_agree(quern, witness):
+def test_stock_parts_agree(quern):
     values = [(1, -(2**40), True), [b"\0\xff", "é", []], {"b": {2: 1, -1: 2}, "a": ()}]
     values += [0.0, -0.0, 1e7, 9999999.5, 1e-3, 9.9e-4, 1.5e300, float("inf"), float("nan")]
     write("typed", b"".join(typed(number) + typed(value) for number, value in enumerate(values)))

@@ -12,19 +12,16 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support import ROOT, write
+from format_support import IO, sequence_file, text
+from hadoop import run_java
+from support import write
 
 pytestmark = pytest.mark.cluster
 HERE = Path(__file__).parent
 
 
-def sequence_file():
-    classes = b"\x19org.apache.hadoop.io.Text\x20org.apache.hadoop.io.IntWritable"
-    records = (struct.pack(">iiB3si", 8, 4, 3, key, 7) for key in (b"one", b"two"))
-    return b"SEQ\x06" + classes + bytes(6) + bytes(range(16)) + b"".join(records)
-
-
 def lay_out(folder):
+    pairs = [(text(key), struct.pack(">i", 7)) for key in ("one", "two")]
     files = {
         "one.txt": "one\n",
         "old.txt": "old\n",
@@ -34,7 +31,7 @@ def lay_out(folder):
         "words.gz": gzip.compress(b"gzipped\n", mtime=0),
         "gzip-inside": gzip.compress(b"known by its first bytes\n", mtime=0),
         "words.bz2": bz2.compress(b"bzipped\n"),
-        "pairs.seq": sequence_file(),
+        "pairs.seq": sequence_file(pairs, value=IO + "IntWritable"),
         "moved/file": "moved\n",
         "tree/part-0": "zero\n",
         "tree/part-1": "no newline",
@@ -69,9 +66,7 @@ def comparable(words, status, out, err):
 
 def by_hadoop(lines):
     write("commands", "".join("\t".join(words) + "\n" for words in lines))
-    classpath = subprocess.check_output([ROOT / "scripts/lib/hadoop.sh", "classpath"], text=True)
-    java = ["java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", classpath.strip()]
-    answers = subprocess.check_output([*java, HERE / "ManyCommands.java", "commands"], text=True)
+    answers = run_java(HERE / "ManyCommands.java", "commands")
     for words, answer in zip(lines, answers.splitlines(), strict=True):
         code, out, err = answer.split("\t")
         yield comparable(words, int(code), bytes.fromhex(out), bytes.fromhex(err))

@@ -3,10 +3,10 @@
 import sys
 
 import pytest
-from support import BUILD, Quern, write
+from support import BUILD, Program, write
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("client")]
-python = Quern(sys.executable)
+python = Program(sys.executable)
 
 
 @pytest.fixture(autouse=True)

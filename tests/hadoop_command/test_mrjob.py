@@ -5,10 +5,10 @@ import shutil
 import sys
 
 import pytest
-from support import BUILD, Quern, write
+from support import BUILD, Program, write
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("client")]
-python = Quern(sys.executable)
+python = Program(sys.executable)
 TEXT = "the tea the\nan ant an\n\nthe end\n"
 COMMONEST = {"t": [3, "the"], "a": [2, "an"], "e": [1, "end"]}
 

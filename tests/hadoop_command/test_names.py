@@ -5,7 +5,7 @@ import pty
 import re
 
 import pytest
-from support import BUILD, ROOT, Quern, counters, output, write
+from support import BUILD, ROOT, Program, counters, output, write
 
 LINKS = BUILD / "hadoop" / "bin"
 JOB = ("-input", "in", "-output", "out", "-mapper", "cat")
@@ -16,7 +16,7 @@ def test_version_starts_with_hadoops(quern):
     assert quern("version").stdout.startswith("Hadoop 3.4.2\n")
     assert quern("--version").stdout.startswith("Quern ")
     for name in ("hadoop", "hdfs", "mapred"):
-        assert Quern(LINKS / name)("version").stdout == quern("version").stdout
+        assert Program(LINKS / name)("version").stdout == quern("version").stdout
 
 
 @pytest.mark.parametrize(
@@ -29,7 +29,7 @@ def test_version_starts_with_hadoops(quern):
 )
 def test_a_job_logs_as_hadoops_client_does(quern, program, words):
     write("in", "b\na\n")
-    log = Quern(program)(*words, *JOB).stderr
+    log = Program(program)(*words, *JOB).stderr
     assert output() == "a\t\nb\t\n"
     assert re.search(r": Running job: job_\d+_\d{4}\n", log)
     assert ":  map 100% reduce 100%\n" in log
@@ -53,21 +53,21 @@ def test_other_jars_and_subcommands_are_refused(quern):
     assert "has no JVM" in quern("jar", "wordcount.jar", "in", "out", status=1).stderr
     assert "no jar given" in quern("jar", status=2).stderr
     for name, word in (("hadoop", "distcp"), ("hdfs", "fsck"), ("mapred", "job")):
-        assert f"'{name} {word}' is not supported" in Quern(LINKS / name)(word, status=2).stderr
+        assert f"'{name} {word}' is not supported" in Program(LINKS / name)(word, status=2).stderr
 
 
 def test_config_names_the_folder_of_settings(quern, stand_in):
-    hdfs = Quern(LINKS / "hdfs")
+    hdfs = Program(LINKS / "hdfs")
     hdfs("--config", BUILD / "hadoop/etc/stand-in", "dfs", "-mkdir", "mine")
     assert len(list(stand_in.glob("user/*/mine"))) == 1
 
 
 @pytest.mark.slow
 def test_installed_links_lead_to_the_installed_program(quern, tmp_path):
-    Quern("cmake")("--install", BUILD, "--prefix", tmp_path / "usr")
+    Program("cmake")("--install", BUILD, "--prefix", tmp_path / "usr")
     home = tmp_path / "usr/libexec/quern/hadoop"
     assert (home / "bin/hadoop").resolve() == tmp_path / "usr/bin/quern"
-    assert Quern(home / "bin/hadoop")("version").stdout.startswith("Hadoop")
+    assert Program(home / "bin/hadoop")("version").stdout.startswith("Hadoop")
     assert list(home.rglob("hadoop-streaming*.jar"))
     assert not (tmp_path / "usr/bin/hadoop").exists()
 
@@ -75,4 +75,4 @@ def test_installed_links_lead_to_the_installed_program(quern, tmp_path):
 def test_the_manuals_script(client, monkeypatch):
     monkeypatch.setenv("HADOOP_HOME", str(LINKS.parent))
     (script,) = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/hadoop.md").read_text(), re.S)
-    assert Quern("sh")("-ec", script).stdout.split() == ["1", "oats", "2", "rye"]
+    assert Program("sh")("-ec", script).stdout.split() == ["1", "oats", "2", "rye"]

@@ -53,7 +53,7 @@ def test_a_round_trip(fs):
         ("*" * 40 + "{a,b}" * 40, ""),
     ],
 )
-def test_patterns(fs, tmp_path, monkeypatch, pattern, matches):
+def test_patterns(fs, monkeypatch, pattern, matches):
     for name in ("_h", "a,b", "a1", "ab", "b[1]", "d/x", "é"):
         write(f"[odd]/{name}", "")
     monkeypatch.chdir("[odd]")

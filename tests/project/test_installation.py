@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support import BUILD, ROOT, Quern, output, write
+from support import BUILD, ROOT, Program, output, write
 
 pytestmark = pytest.mark.slow
 
@@ -46,9 +46,9 @@ def build_with_pkg_config(prefix):
 
 
 def check_both_kinds_of_job(quern, wordcount):
-    Quern(quern).stream("-mapper", "wc -w")
+    Program(quern).stream("-mapper", "wc -w")
     assert output() == "6\t\n"
-    Quern(wordcount)("in", "counts")
+    Program(wordcount)("in", "counts")
     assert output("counts") == "be\t2\nnot\t1\nor\t1\nto\t2\n"
 
 

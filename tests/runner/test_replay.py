@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from cache_support import leftovers, make_tar
-from support import BUILD, Quern, write
+from support import BUILD, Program, write
 
 MAPPER = """\
 #!/usr/bin/env python3
@@ -190,7 +190,7 @@ def test_bisect_says_when_no_single_line_is_to_blame(quern, mapper, finding):
 def test_a_cpp_task_is_replayed_bisected_and_kept(quern):
     write("in/a", "10\n" * 9)
     write("in/b", "10\nmany\n30\n")
-    job = Quern(BUILD / "tests/fragile_job")
+    job = Program(BUILD / "tests/fragile_job")
     log = job("-D", "quern.threads=1", "in", "out", status=1).stderr
     assert "quern replay" in log.splitlines()[-1]
     log = quern("replay", "--keep", "kept", status=1).stderr
