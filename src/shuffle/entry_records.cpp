@@ -25,6 +25,7 @@ RecordSpan EntryRecords::next_with_repeats() {
     if (left == 0) {
       prefetch_record(rest_, taken);
       record = stored_record(rest_[taken++].record);
+      __builtin_prefetch(end_of(record) - 1);
       left = take_count(record.value);
     }
     batch_[count] = record;

@@ -51,7 +51,11 @@ inline bool are_equal_keys(std::string_view left, std::string_view right) {
 #pragma GCC unroll 8
     for (std::size_t& place : taken) place = places[place]++;
 #pragma GCC unroll 8
-    for (std::size_t step = 0; step < kAtOnce; ++step) to[taken[step]] = entry_at(done + step);
+    for (std::size_t step = 0; step < kAtOnce; ++step) {
+      to[taken[step]] = entry_at(done + step);
+      // There are too many buckets for the processor to foresee each one's next cache line.
+      __builtin_prefetch(to + taken[step] + 1, 1);
+    }
   }
   for (; done < count; ++done) to[places[bucket_at(done)]++] = entry_at(done);
 }
