@@ -1,9 +1,7 @@
 #include "shuffle/block.hpp"
 
+#include <libdeflate.h>
 #include <lz4.h>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 #include "base/error.hpp"
 
@@ -12,7 +10,7 @@ namespace {
 
 std::uint64_t block_checksum(std::string_view block) {
   block.remove_prefix(sizeof(BlockHeader::checksum));
-  return XXH3_64bits(block.data(), block.size());
+  return ::libdeflate_crc32(0, block.data(), block.size());
 }
 
 }  // namespace
