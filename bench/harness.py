@@ -35,6 +35,8 @@ class Timing:
     cpu: float
     peak_mb: float
     """The resident memory of the largest process."""
+    user: float
+    """The part of `cpu` that was spent outside the kernel."""
     stolen: float = 0
     """Seconds that a virtual machine's host kept from its cores meanwhile."""
 
@@ -44,6 +46,7 @@ def median_of(runs: Sequence[Timing]) -> Timing:
         statistics.median(run.wall for run in runs),
         statistics.median(run.cpu for run in runs),
         max(run.peak_mb for run in runs),
+        statistics.median(run.user for run in runs),
     )
 
 
@@ -108,7 +111,8 @@ def run_once(side: Side, warm_bytes: int = 0) -> Timing:
         if process.returncode != 0:
             log.seek(0)
             raise SystemExit(f"{command} failed:\n{log.read().decode(errors='replace')[-2000:]}")
-    return Timing(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6, stolen)
+    cpu = usage.ru_utime + usage.ru_stime
+    return Timing(wall, cpu, usage.ru_maxrss * 1024 / 1e6, usage.ru_utime, stolen)
 
 
 def parts_of(paths: Iterable[Path]) -> Iterator[Path]:

@@ -1,30 +1,43 @@
-"""Ten times the usual size. It needs 40 GB of disk, and each side runs once."""
+"""Ten times the usual size. It needs 40 GB of disk, and each peer runs once."""
+
+import subprocess
+from pathlib import Path
 
 import data
-from harness import Bench, Side, Timing, digest, remove, run_once, versus
+from harness import Bench, Side, Timing, digest, median_of, run_once, settle, versus
 from sides import duckdb, example, gnu_sort
 
 
-def once(side: Side) -> tuple[Timing, str]:
+def once(side: Side, source: Path) -> tuple[Timing, str]:
+    """Reading the input first stands in for the warm-up run that smaller jobs get."""
+    settle([side])
+    subprocess.run(["cat", source], stdout=subprocess.DEVNULL, check=True)
     timing, result = run_once(side, 20 << 30), digest(side.outputs)
-    remove(side.outputs[0])
+    settle([side])
     return timing, result
 
 
 def bench_ten_gigabytes(bench: Bench) -> None:
     source = data.records(100_000_000)
-    (small,) = bench.race(example("sort", data.records(), "quern.memory=100m"))
-    ours, result = once(example("sort", source, "quern.memory=1g"))
+    small_runs, large_runs = [], []
+    for _ in range(bench.rounds):
+        small_runs += bench.race(example("sort", data.records(), "quern.memory=100m"))
+        timing, result = once(example("sort", source, "quern.memory=1g"), source)
+        large_runs.append(timing)
+    small, ours = median_of(small_runs), median_of(large_runs)
     detail = versus(ours.cpu, small.cpu)
     bench.at_most(
         "CPU time of 10 GB in 1 GiB, against 1 GB in 100 MiB", ours.cpu / small.cpu, 13, detail
+    )
+    bench.figure(
+        "The same outside the kernel", ours.user / small.user, versus(ours.user, small.user)
     )
     bench.figure("Its peak resident megabytes", ours.peak_mb)
     for peer, side in (
         ("DuckDB", duckdb("sort", source, "1g")),
         ("GNU sort", gnu_sort(source, "1g")),
     ):
-        theirs, their_result = once(side)
+        theirs, their_result = once(side, source)
         if their_result != result:
             raise SystemExit(f"the output differs from that of {peer}")
         bench.faster(f"sort of 10 GB in 1 GiB, against {peer}", ours, theirs, 1)

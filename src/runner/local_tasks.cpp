@@ -5,6 +5,7 @@
 
 #include <atomic>
 
+#include "base/system.hpp"
 #include "runner/attempt_monitor.hpp"
 #include "runner/job_output.hpp"
 #include "runner/map_schedule.hpp"
@@ -126,9 +127,11 @@ class LocalTasks {
     const bool is_crowded = !program_.reducer->command().empty() &&
                             tasks.size() == queue.threads() &&
                             std::cmp_greater_equal(tasks.size(), budget_.threads);
+    // The kernel has begun to write out spills of this size anyway.
+    const bool frees_pages = total > budget_.retained + usable_memory() / 8;
     SpareThreads spare;
     const MergeResources resources{budget_.for_each_of(queue.threads()), static_cast<int>(threads),
-                                   spare, budget_.spills};
+                                   spare, budget_.spills, frees_pages};
     std::atomic<std::size_t> left = tasks.size();
     monitor_.run_phase(threads, [&](std::uint32_t slot) {
       try {

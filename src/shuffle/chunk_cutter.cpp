@@ -4,10 +4,10 @@
 
 namespace quern {
 
-ChunkCutter::ChunkCutter(std::span<const Segment> segments, std::size_t read_size) {
+ChunkCutter::ChunkCutter(std::span<const Segment> segments, FileReading reading) {
   cursors_.reserve(segments.size());
   for (const Segment& segment : segments) {
-    cursors_.push_back({SegmentReader(segment, read_size)});
+    cursors_.push_back({SegmentReader(segment, reading)});
     total_bytes_ += segment.length;
     load_block(static_cast<std::uint32_t>(cursors_.size() - 1));
   }
@@ -31,7 +31,7 @@ void ChunkCutter::load_block(std::uint32_t segment) {
   cursor.block = cursor.reader.next();
   loaded_bytes_ += before - cursor.reader.bytes_left();
   if (cursor.block.count == 0) {
-    cursor.reader = SegmentReader({}, 0);
+    cursor.reader = SegmentReader({}, {});
     return;
   }
   waiting_.push_back(segment);

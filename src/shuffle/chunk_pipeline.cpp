@@ -7,7 +7,7 @@ ChunkPipeline::ChunkPipeline(std::span<const Segment> segments, MergePlan plan, 
     : plan_(plan),
       spare_(spare),
       finish_(std::move(finish)),
-      cutter_(segments, plan.read_size),
+      cutter_(segments, plan.reading),
       unclaimed_(plan.chunks_at_once),
       all_cut_(cutter_.is_done()) {}
 

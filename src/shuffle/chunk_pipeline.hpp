@@ -24,7 +24,7 @@ struct SortedChunk {
 
 /// The sizes that keep a merge within its memory.
 struct MergePlan {
-  std::size_t read_size;
+  FileReading reading;
   std::size_t chunk_weight;
   std::size_t chunks_at_once;
 };

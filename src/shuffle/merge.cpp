@@ -49,7 +49,8 @@ MergePlan plan_merge(std::span<const Segment> segments, const MergeResources& re
   const std::size_t fitting =
       resources.threads > 1 && quarter > blocks ? std::max(quarter - blocks, quarter / 4) : quarter;
   const std::size_t weight = std::max(std::min(wanted, fitting), kBlockWeight);
-  return {read_size, weight,
+  return {{read_size, resources.frees_pages},
+          weight,
           std::clamp<std::size_t>(
               for_chunks / (weight + blocks), 1,
               std::min(2 * static_cast<std::size_t>(resources.threads), kMostChunks))};

@@ -14,6 +14,7 @@ struct MergeResources {
   int threads;  ///< The most that could work on it, the reader's own included.
   SpareThreads& spare;
   SpillSettings spills;
+  bool frees_pages = false;  ///< See FileReading.
 };
 
 /// The records of several segments in order. Equal keys keep the order of their segments. If the

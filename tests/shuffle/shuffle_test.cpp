@@ -53,7 +53,7 @@ class Shuffle {
         &spare, [](SpareThreads* all) { all->dismiss(); });
     for (int helper = 1; helper < threads; ++helper) helpers.emplace_back([&] { spare.serve(); });
     Pulse pulse;
-    Merge merged(std::move(segments), rules, {memory, threads, spare, spills_}, pulse);
+    Merge merged(std::move(segments), rules, {memory, threads, spare, spills_, frees_pages}, pulse);
     Pairs pairs = read_pairs(merged);
     groups = merged.census().groups();
     heaviest = merged.census().heaviest();
@@ -61,6 +61,7 @@ class Shuffle {
   }
 
   ShuffleRules rules;
+  bool frees_pages = false;
   std::uint64_t groups = 0;
   std::vector<HeavyKey> heaviest;
 
@@ -126,6 +127,17 @@ class FileSink final : public ByteSink {
 
   Descriptor file{::memfd_create("segments", 0), "segments"};
 };
+
+TEST(Shuffle, SpillsWhosePagesWereFreedAreStillThereForARetry) {
+  Pairs pairs;
+  for (int key = 1000; key < 2000; ++key)
+    pairs.emplace_back(std::to_string(key), std::string(9000, 'v'));
+  Shuffle shuffle(0, false);
+  shuffle.frees_pages = true;
+  const std::vector<Segment> segments = shuffle.collect(pairs, 16 << 20);
+  for (int attempt = 0; attempt < 2; ++attempt)
+    EXPECT_TRUE(shuffle.merge(segments, 1 << 20, 1) == pairs);
+}
 
 TEST(Shuffle, ExportedSegmentsMergeAsBeforeAndAnyDamageIsFound) {
   RandomKeys keys(1, "abc");
