@@ -35,7 +35,7 @@ class Timing:
     cpu: float
     peak_mb: float
     """The resident memory of the largest process."""
-    user: float
+    user: float = 0
     """The part of `cpu` that was spent outside the kernel."""
     stolen: float = 0
     """Seconds that a virtual machine's host kept from its cores meanwhile."""
