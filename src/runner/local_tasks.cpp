@@ -52,7 +52,7 @@ class LocalTasks {
         monitor_(monitor),
         program_(job.kind.program(job.conf, job.file_systems)),
         budget_(Budget::of(job.conf)),
-        memory_for_totals_(SharedTotals::suit(program_) ? budget_.retained / 4 : 0),
+        memory_for_totals_(may_share_totals() ? budget_.retained / 4 : 0),
         store_(budget_.retained - memory_for_totals_, budget_.spills),
         runs_(job.plan.splits.size()),
         spared_bytes_(job.reducers) {
@@ -73,11 +73,13 @@ class LocalTasks {
     TaskQueue queue = queue_for(*program_.mapper, chains.size());
     const std::uint64_t input_bytes = job_.input_bytes();
     const std::size_t memory = budget_.for_each_of(queue.threads());
-    if (chains_grow && queue.threads() > 1 && SharedTotals::suit(program_)) {
+    if (chains_grow && queue.threads() > 1 && may_share_totals()) {
+      const Collector::Limits limits = collector_limits(program_, job_.conf, memory, input_bytes);
+      const std::size_t shared =
+          memory_for_totals_ + queue.threads() * memory_left_to_totals(memory, limits.memory);
       shared_totals_.emplace(
           program_, store_,
-          SharedTotals::Resources{chains.size(), input_bytes, queue.threads(), memory_for_totals_,
-                                  collector_limits(program_, job_.conf, memory, input_bytes)});
+          SharedTotals::Resources{chains.size(), input_bytes, queue.threads(), shared, limits});
     }
     const Grow grow = [&](MapChain& chain) {
       if (const auto index = queue.take()) chain.push_back(chains[*index].front());
@@ -151,6 +153,10 @@ class LocalTasks {
   }
 
  private:
+  [[nodiscard]] bool may_share_totals() const {
+    return SharedTotals::suit(program_) && budget_.threads > 1 && job_.plan.splits.size() > 1;
+  }
+
   /// Adds a task to a chain that is about to end, if any is left.
   using Grow = std::function<void(MapChain&)>;
 

@@ -7,6 +7,8 @@
 namespace quern {
 namespace {
 
+constexpr std::size_t kRecordsPerReview = 1 << 17;
+
 /// Arithmetic on 64 bits gives the low bits that a narrower type would, signed or not.
 template <class Function, std::uint64_t kIdentityBits>
 struct WideOperation {
@@ -54,42 +56,67 @@ IntegerTotals::IntegerTotals(IntegerFold fold, KeyTable& keys)
       totals_(Memory::zeroed((keys.capacity() + kGroup) * kBytesPerKey, Memory::Use::kGrowing)),
       cancelled_(Memory::zeroed((keys.capacity() + kGroup) / 8)) {}
 
-std::size_t IntegerTotals::add(RecordSpan records) {
-  std::size_t done = 0;
-  while (done < records.size() && !keys_.is_full() && !fails_trial(new_keys_, records_)) {
-    const RecordSpan batch = records.subspan(done, std::min(kBatchRecords, records.size() - done));
-    std::array<KeyTable::Number, kBatchRecords> numbers;
-    KeyTable::Number* next = numbers.data();
-    const auto note = [&, totals = totals_.as<std::uint64_t>()](const Record&,
-                                                                KeyTable::Number number, char*) {
-      __builtin_prefetch(totals + number);
-      *next++ = number;
-    };
-    finder_.find(batch, note, [&](const Record& record, KeyTable::Number number, char* value) {
-      ++new_keys_;
-      note(record, number, value);
-    });
-    with_types_of(fold_, [&]<class Operation, class Bits>(Operation, Bits) {
-      fold_in<Operation, Bits>(batch, numbers.data());
-    });
-    records_ += batch.size();
-    done += batch.size();
-  }
-  return done;
+RecordSpan IntegerTotals::add(RecordSpan batch) {
+  if (stands_aside_) return batch;
+  if (keys_.is_full()) return add_known(batch);
+  add_all(batch);
+  return {};
 }
 
-template <class Operation, class Bits>
+void IntegerTotals::add_all(RecordSpan batch) {
+  std::array<KeyTable::Number, kBatchRecords> numbers;
+  KeyTable::Number* next = numbers.data();
+  const auto note = [&, totals = totals_.as<std::uint64_t>()](const Record&,
+                                                              KeyTable::Number number, char*) {
+    __builtin_prefetch(totals + number);
+    *next++ = number;
+  };
+  finder_.find(batch, note, [&](const Record& record, KeyTable::Number number, char* value) {
+    ++new_keys_;
+    note(record, number, value);
+  });
+  fold_in(batch, numbers.data());
+  records_ += batch.size();
+  stands_aside_ = fails_trial(new_keys_, records_);
+}
+
+RecordSpan IntegerTotals::add_known(RecordSpan batch) {
+  std::array<KeyTable::Number, kBatchRecords> numbers;
+  KeyTable::Number* next = numbers.data();
+  std::size_t missed = 0;
+  keys_.find_known(
+      batch,
+      [&, totals = totals_.as<std::uint64_t>()](const Record&, KeyTable::Number number, char*) {
+        __builtin_prefetch(totals + number);
+        *next++ = number;
+      },
+      [&](const Record& record) {
+        *next++ = 0;
+        missed_[missed++] = record;
+      });
+  fold_in(batch, numbers.data());
+  missed_lately_ += missed;
+  sought_lately_ += batch.size();
+  if (sought_lately_ >= kRecordsPerReview) {
+    stands_aside_ = missed_lately_ > sought_lately_ / 4 * 3;
+    sought_lately_ = missed_lately_ = 0;
+  }
+  return {missed_.data(), missed};
+}
+
 void IntegerTotals::fold_in(RecordSpan batch, const KeyTable::Number* numbers) {
   auto* const totals = totals_.as<std::uint64_t>();
   const std::uint64_t flipped = flipped_bit(fold_);
-  for (const Record& record : batch) {
-    const std::size_t number = *numbers++;
-    const std::uint64_t value = load_big_endian<Bits>(record.value.data()) ^ flipped;
-    totals[number] = Operation::apply(totals[number], value);
-    if (totals[number] == 0) [[unlikely]] {
-      cancelled_.as<std::uint64_t>()[number / kGroup] |= std::uint64_t{1} << number % kGroup;
+  with_types_of(fold_, [=, this]<class Operation, class Bits>(Operation, Bits) {
+    for (std::size_t at = 0; at < batch.size(); ++at) {
+      const std::size_t number = numbers[at];
+      const std::uint64_t value = load_big_endian<Bits>(batch[at].value.data()) ^ flipped;
+      totals[number] = Operation::apply(totals[number], value);
+      if (totals[number] == 0) [[unlikely]] {
+        cancelled_.as<std::uint64_t>()[number / kGroup] |= std::uint64_t{1} << number % kGroup;
+      }
     }
-  }
+  });
 }
 
 RecordSpan IntegerTotals::combine(std::span<const IntegerTotals* const> parts, std::size_t group,
@@ -108,7 +135,7 @@ RecordSpan IntegerTotals::combine(std::span<const IntegerTotals* const> parts, s
       }
       cancelled |= part->cancelled_.as<std::uint64_t>()[group];
     }
-    for (std::size_t at = 0; at < kGroup; ++at) {
+    for (std::size_t at = group == 0 ? 1 : 0; at < kGroup; ++at) {
       if (any[at] == 0 && (cancelled >> at & 1) == 0) continue;
       char* const value = space.values.data() + at * sizeof(Bits);
       store_big_endian(

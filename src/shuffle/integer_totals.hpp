@@ -17,9 +17,10 @@ class IntegerTotals {
 
   IntegerTotals(IntegerFold fold, KeyTable& keys);
 
-  /// Takes records from the start, until the table is full or its keys turn out hardly to repeat.
-  /// Returns how many it took.
-  std::size_t add(RecordSpan records);
+  /// Takes what it can of at most kBatchRecords, and returns the rest, valid until the next call.
+  /// A full table takes only the keys that it has, which tend to be the common ones. It takes
+  /// nothing more once too few records turn out to find their keys there.
+  RecordSpan add(RecordSpan batch);
 
   struct Space {
     std::array<Record, kGroup> records;
@@ -30,7 +31,9 @@ class IntegerTotals {
                             Space& space);
 
  private:
-  template <class Operation, class Bits>
+  void add_all(RecordSpan batch);
+  RecordSpan add_known(RecordSpan batch);
+  /// A number of 0 belongs to no key, and so takes the records that are to be left out.
   void fold_in(RecordSpan batch, const KeyTable::Number* numbers);
 
   IntegerFold fold_;
@@ -43,6 +46,10 @@ class IntegerTotals {
   Memory cancelled_;
   std::uint64_t records_ = 0;
   std::uint64_t new_keys_ = 0;
+  bool stands_aside_ = false;
+  std::size_t sought_lately_ = 0;
+  std::size_t missed_lately_ = 0;
+  std::array<Record, kBatchRecords> missed_;
 };
 
 }  // namespace quern

@@ -42,37 +42,43 @@ KeyTable::Key& KeyTable::key_at(std::size_t number) const {
 }
 
 Record KeyTable::record(std::size_t number) const {
-  const char* const entry = entries_.data() + number * stride_;
+  const char* const value = value_at(number);
   const Key key = key_at(number);
   return {key.high >= kLongKeyMark ? long_key_at(key.low)
-                                   : std::string_view(entry, (key.high >> 56) - 1),
-          {entry + sizeof key, shape_.value_size}};
+                                   : std::string_view(value - sizeof key, (key.high >> 56) - 1),
+          {value, shape_.value_size}};
+}
+
+KeyTable::Number KeyTable::search(KeyIndex slots, std::string_view text, Key key,
+                                  std::size_t& place) const {
+  const std::uint32_t hash = hash_of(key);
+  const bool is_long = key.high >= kLongKeyMark;
+  for (;; ++place) {
+    const Number number = slots.probe(hash, place);
+    if (number == 0) return 0;
+    const Key found = key_at(number);
+    if (found.high == key.high &&
+        (is_long ? long_key_at(found.low) == text : found.low == key.low)) {
+      return number;
+    }
+  }
 }
 
 std::pair<KeyTable::Number, bool> KeyTable::find_or_add(Finder& finder, std::string_view text,
                                                         Key key) {
   // Before the index is chosen, so that it has room for the number.
   if (finder.next_ == finder.end_) give_numbers(finder);
-  const KeyIndex index(*index_.load(std::memory_order_acquire));
+  const KeyIndex slots = index();
   const std::uint32_t hash = hash_of(key);
-  const bool is_long = key.high >= kLongKeyMark;
   std::size_t place = hash;
   for (Number added = 0;;) {
-    if (const Number number = index.probe(hash, place); number != 0) {
-      const Key found = key_at(number);
-      if (found.high == key.high &&
-          (is_long ? long_key_at(found.low) == text : found.low == key.low)) {
-        return {number, false};
-      }
-      ++place;
-      continue;
-    }
+    if (const Number number = search(slots, text, key, place); number != 0) return {number, false};
     if (added == 0) added = add_entry(finder, text, key);
     if (shape_.finders == 1) {
-      index.add_alone(place, hash, added);
+      slots.add_alone(place, hash, added);
       return {added, true};
     }
-    if (index.fill(place, hash, added)) return {added, true};
+    if (slots.fill(place, hash, added)) return {added, true};
   }
 }
 
@@ -118,13 +124,13 @@ void KeyTable::give_page(Finder& finder, std::size_t size) {
 /// It may miss a key that another finder adds meanwhile, which later gets a second number.
 void KeyTable::build_index(std::size_t slots) {
   if (shape_.finders == 1) indexes_.clear();
-  const KeyIndex index(indexes_.emplace_back(Memory::zeroed(slots * sizeof(KeyIndex::Slot))));
+  const KeyIndex built(indexes_.emplace_back(Memory::zeroed(slots * sizeof(KeyIndex::Slot))));
   for (Number number = 1, last = end(); number < last; ++number) {
     Key& key = key_at(number);
     const std::uint64_t high = std::atomic_ref(key.high).load(std::memory_order_acquire);
     if (high == 0) continue;
     const std::uint32_t hash = hash_of({high >= kLongKeyMark ? 0 : key.low, high});
-    index.add_alone(hash, hash, number);
+    built.add_alone(hash, hash, number);
   }
   index_.store(&indexes_.back(), std::memory_order_release);
 }

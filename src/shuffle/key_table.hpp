@@ -56,6 +56,9 @@ class KeyTable {
 
   [[nodiscard]] Record record(std::size_t number) const;
 
+  /// As Finder::find, but it adds nothing: it calls `missing(record)` instead.
+  void find_known(RecordSpan batch, auto found, auto missing) const;
+
  private:
   /// With more, the bits of a hash that choose a slot would be those that the slot holds.
   static constexpr std::size_t kMostKeys = 1U << 23;
@@ -72,7 +75,16 @@ class KeyTable {
   static std::uint64_t mark_of_long(std::string_view text);
   static std::uint32_t hash_of(Key key);
   [[nodiscard]] Key& key_at(std::size_t number) const;
+  [[nodiscard]] char* value_at(std::size_t number) const {
+    return entries_.data() + number * stride_ + sizeof(Key);
+  }
+  [[nodiscard]] KeyIndex index() const { return KeyIndex(*index_.load(std::memory_order_acquire)); }
 
+  /// Calls `found` for each record that the first likely entry matches, and for the others
+  /// `unsure(record, key, is_any_likely)`.
+  void find_likely(RecordSpan batch, auto found, auto unsure) const;
+  /// The key's number if it has one from `place` on. Otherwise 0, and `place` is an empty slot.
+  Number search(KeyIndex slots, std::string_view text, Key key, std::size_t& place) const;
   /// The key's number, and whether it is new.
   std::pair<Number, bool> find_or_add(Finder& finder, std::string_view text, Key key);
   Number add_entry(Finder& finder, std::string_view text, Key key);
@@ -118,39 +130,51 @@ inline std::uint32_t KeyTable::hash_of(Key key) {
   return static_cast<std::uint32_t>(product >> 32);
 }
 
-void KeyTable::Finder::find(RecordSpan batch, auto found, auto added) {
-  const KeyIndex index(*table_.index_.load(std::memory_order_acquire));
+void KeyTable::find_likely(RecordSpan batch, auto found, auto unsure) const {
+  const KeyIndex slots = index();
   std::array<Key, kBatchRecords> keys;
   std::array<std::uint32_t, kBatchRecords> hashes;
   for (std::size_t at = 0; at < batch.size(); ++at) {
     keys[at] = key_of(batch[at].key);
     hashes[at] = hash_of(keys[at]);
-    index.prefetch(hashes[at]);
+    slots.prefetch(hashes[at]);
   }
 
-  char* const entries = table_.entries_.data();
-  const std::size_t stride = table_.stride_;
+  char* const entries = entries_.data();
+  const std::size_t stride = stride_;
   std::array<Number, kBatchRecords> likely;
   for (std::size_t at = 0; at < batch.size(); ++at) {
     std::size_t place = hashes[at];
-    likely[at] = index.probe(hashes[at], place);
+    likely[at] = slots.probe(hashes[at], place);
     __builtin_prefetch(entries + likely[at] * stride);
     __builtin_prefetch(entries + likely[at] * stride + stride - 1);
   }
 
   for (std::size_t at = 0; at < batch.size(); ++at) {
-    Number number = likely[at];
-    const auto key = load_as<Key>(entries + number * stride);
-    if (((key.low ^ keys[at].low) | (key.high ^ keys[at].high)) != 0) [[unlikely]] {
-      const auto [own, is_new] = table_.find_or_add(*this, batch[at].key, keys[at]);
-      number = own;
-      if (is_new) {
-        added(batch[at], number, entries + number * stride + sizeof(Key));
-        continue;
-      }
+    char* const entry = entries + likely[at] * stride;
+    const auto key = load_as<Key>(entry);
+    if (((key.low ^ keys[at].low) | (key.high ^ keys[at].high)) == 0) [[likely]] {
+      found(batch[at], likely[at], entry + sizeof(Key));
+    } else {
+      unsure(batch[at], keys[at], likely[at] != 0);
     }
-    found(batch[at], number, entries + number * stride + sizeof(Key));
   }
+}
+
+void KeyTable::find_known(RecordSpan batch, auto found, auto missing) const {
+  find_likely(batch, found, [&](const Record& record, Key key, bool is_any_likely) {
+    std::size_t place = hash_of(key);
+    const Number number = is_any_likely ? search(index(), record.key, key, place) : 0;
+    number == 0 ? missing(record) : found(record, number, value_at(number));
+  });
+}
+
+void KeyTable::Finder::find(RecordSpan batch, auto found, auto added) {
+  table_.find_likely(batch, found, [&](const Record& record, Key key, bool) {
+    const auto [number, is_new] = table_.find_or_add(*this, record.key, key);
+    char* const value = table_.value_at(number);
+    is_new ? added(record, number, value) : found(record, number, value);
+  });
 }
 
 }  // namespace quern

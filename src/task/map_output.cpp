@@ -55,6 +55,10 @@ Collector::Limits collector_limits(const Program& program, const Configuration& 
   return {std::min(ideal, program.pre_aggregates() ? memory / 4 : memory), records};
 }
 
+std::size_t memory_left_to_totals(std::size_t memory, std::size_t collector_memory) {
+  return (memory - collector_memory) / 4 * 3;
+}
+
 MapOutput::MapOutput(const Program& program, const Configuration& conf, RunStore& store,
                      std::size_t memory, std::uint64_t input_bytes,
                      std::unique_ptr<IntegerTotals> totals)
@@ -66,6 +70,7 @@ MapOutput::MapOutput(const Program& program, const Configuration& conf, RunStore
     repeats_.emplace(program.shuffle, memory - collector_.memory(), collector_);
   }
   if (!program.pre_aggregates()) return;
+  if (totals_) memory -= memory_left_to_totals(memory, collector_.memory());
   aggregator_.emplace(program.shuffle.types,
                       program.fold.make ? std::optional(program.fold.value_size) : std::nullopt,
                       memory - collector_.memory(), combiner(), collector_);
@@ -79,11 +84,14 @@ void MapOutput::open(TaskContext& context) {
 void MapOutput::write(RecordSpan records) {
   bytes_ += serialized_bytes(records, program_.shuffle.types);
   if (totals_) {
-    const std::size_t taken = totals_->add(records);
-    totalled_ += taken;
-    records = records.subspan(taken);
-  }
-  if (aggregator_) {
+    while (!records.empty()) {
+      const RecordSpan batch = records.first(std::min(records.size(), kBatchRecords));
+      const RecordSpan rest = totals_->add(batch);
+      totalled_ += batch.size() - rest.size();
+      aggregator_->write(rest, fold_.get());
+      records = records.subspan(batch.size());
+    }
+  } else if (aggregator_) {
     aggregator_->write(records, fold_.get());
   } else if (repeats_) {
     repeats_->write(records);

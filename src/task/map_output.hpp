@@ -15,6 +15,9 @@ namespace quern {
 Collector::Limits collector_limits(const Program& program, const Configuration& conf,
                                    std::size_t memory, std::uint64_t input_bytes);
 
+/// The part of a thread's `memory` that a MapOutput with totals leaves to their shared table.
+std::size_t memory_left_to_totals(std::size_t memory, std::size_t collector_memory);
+
 /// Where one thread's map attempts write, in turn, in a job that has reducers. It keeps its memory
 /// from one to the next. After an attempt fails it must be thrown away.
 class MapOutput final : public RecordSink {

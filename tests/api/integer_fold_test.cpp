@@ -106,6 +106,27 @@ TEST_F(IntegerFolds, TotalsAreWholeWhetherTheKeysFitRepeatOrNeither) {
   }
 }
 
+/// Writes 0 between the numbers below its value, each time with a 1.
+struct CountUpAroundZero : Mapper<Text, Text, Long, Long> {
+  void map(Text, Text value, Context& context) {
+    for (Long number = 1; number < *to_number<Long>(value); ++number) {
+      for (const Long key : {Long{0}, number, Long{0}}) context.write(key, 1);
+    }
+  }
+};
+
+TEST_F(IntegerFolds, ACommonKeyIsStillTotalledOnceTheTableIsFull) {
+  constexpr Long kKeys = 200'000;
+  write("in/few", "\t2\n");
+  write("in/many", '\t' + std::to_string(kKeys) + '\n');
+  std::string expected = "0\t" + std::to_string(2 * kKeys) + "\n1\t2\n";
+  for (Long key = 2; key < kKeys; ++key) expected += std::to_string(key) + "\t1\n";
+  conf.set("quern.memory", "16m");
+  const Counters counters = job().mapper<CountUpAroundZero>().combiner(std::plus()).run();
+  EXPECT_TRUE(output() == expected);
+  EXPECT_LE(counters.value("Map-Reduce Framework", "Reduce input records"), kKeys + 2);
+}
+
 TEST_F(IntegerFolds, AKeyIsSortedOnceHoweverManyThreadsMeetIt) {
   for (int file = 0; file < 4; ++file) write("in/" + std::to_string(file), "50\t1000\n");
   const Counters counters = job().mapper<CountUp>().combiner(std::plus()).run();

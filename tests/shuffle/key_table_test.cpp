@@ -33,6 +33,18 @@ class NumberedKeys {
     return numbers;
   }
 
+  /// The number of each, or 0.
+  [[nodiscard]] std::vector<KeyTable::Number> find_known_in(const KeyTable& table) const {
+    std::vector<KeyTable::Number> numbers;
+    for (const Record& record : records_) {
+      table.find_known(
+          {&record, 1},
+          [&](const Record&, KeyTable::Number number, char*) { numbers.push_back(number); },
+          [&](const Record&) { numbers.push_back(0); });
+    }
+    return numbers;
+  }
+
   void expect_named_by(std::span<const KeyTable::Number> numbers, const KeyTable& table) const {
     for (std::size_t index = 0; index < numbers.size(); ++index) {
       ASSERT_LT(numbers[index], table.capacity());
@@ -54,6 +66,16 @@ TEST(KeyTable, ASingleFinderNumbersKeysInTurn) {
   for (std::size_t index = 0; index < numbers.size(); ++index) ASSERT_EQ(numbers[index], index + 1);
   keys.expect_named_by(numbers, table);
   EXPECT_EQ(keys.find_in(table, finder), numbers);
+}
+
+TEST(KeyTable, AFullOneStillFindsExactlyTheKeysThatItHas) {
+  const NumberedKeys keys(50'000);
+  KeyTable table({.memory = 512 << 10});
+  KeyTable::Finder finder(table);
+  std::vector<KeyTable::Number> numbers = keys.find_in(table, finder);
+  ASSERT_TRUE(table.is_full());
+  numbers.resize(50'000);
+  EXPECT_TRUE(keys.find_known_in(table) == numbers);
 }
 
 TEST(KeyTable, RacingFindersShareNumbersWhileItGrows) {
