@@ -18,6 +18,8 @@ constexpr KeyTable::Number kLot = kBatchRecords;
 /// The lot that fills a table, and one more for each finder that has yet to see that it is full.
 std::size_t last_lots(const KeyTable::Shape& shape) { return (shape.finders + 1) * kLot; }
 
+Memory empty_index(std::size_t slots) { return Memory::zeroed(slots * sizeof(KeyIndex::Slot)); }
+
 std::string_view long_key_at(std::uint64_t address) {
   return stored_record(std::bit_cast<const char*>(address)).key;
 }
@@ -30,7 +32,7 @@ KeyTable::KeyTable(Shape shape)
       std::min({shape.keys, kMostKeys, shape.memory / (stride_ + shape.bytes_outside)});
   entries_ =
       Memory::zeroed((1 + std::max(keys, last_lots(shape))) * stride_, Memory::Use::kGrowing);
-  build_index(std::bit_ceil(2 * last_lots(shape)));
+  index_ = &indexes_.emplace_back(empty_index(std::bit_ceil(2 * last_lots(shape))));
 }
 
 std::uint64_t KeyTable::mark_of_long(std::string_view text) {
@@ -99,19 +101,20 @@ KeyTable::Number KeyTable::add_entry(Finder& finder, std::string_view text, Key 
 }
 
 void KeyTable::give_numbers(Finder& finder) {
-  const std::lock_guard lock(mutex_);
-  const std::size_t keys = end() + last_lots(shape_);
-  const std::size_t index_size = indexes_.back().size();
-  std::size_t slots = index_size / sizeof(KeyIndex::Slot);
+  std::unique_lock lock(mutex_);
+  index_doubled_.wait(lock, [&] { return !index_is_doubling_ || index_has_room(); });
+  const std::size_t slots = slot_count();
   // Probes stay short in a sparse index, and a small one can afford to be sparser.
-  const bool is_crowded = keys > slots / (slots < (1U << 20) ? 4 : 2) && slots <= kMostKeys;
-  const std::size_t growth = shape_.finders == 1 ? index_size : 2 * index_size;
-  if (is_crowded && bytes_in_use() + growth <= shape_.memory) build_index(slots *= 2);
+  const bool is_crowded =
+      end() + last_lots(shape_) > slots / (slots < (1U << 20) ? 4 : 2) && slots <= kMostKeys;
+  const std::size_t growth = (shape_.finders == 1 ? 1 : 2) * slots * sizeof(KeyIndex::Slot);
+  if (is_crowded && !index_is_doubling_ && bytes_in_use() + growth <= shape_.memory) {
+    double_index(lock);
+  }
+  const bool is_last = !index_has_room() || end() + last_lots(shape_) + kLot > capacity();
   finder.next_ = end();
   finder.end_ = end_ += kLot;
-  if (keys + kLot > std::min(capacity(), slots / 4 * 3) || bytes_in_use() > shape_.memory) {
-    is_full_ = true;
-  }
+  if (is_last || bytes_in_use() > shape_.memory) is_full_ = true;
 }
 
 void KeyTable::give_page(Finder& finder, std::size_t size) {
@@ -121,18 +124,37 @@ void KeyTable::give_page(Finder& finder, std::size_t size) {
   if (bytes_in_use() > shape_.memory) is_full_ = true;
 }
 
-/// It may miss a key that another finder adds meanwhile, which later gets a second number.
-void KeyTable::build_index(std::size_t slots) {
+/// The other finders go on with the old index for most of the time that this takes.
+void KeyTable::double_index(std::unique_lock<std::mutex>& lock) {
+  const std::size_t slots = 2 * slot_count();
   if (shape_.finders == 1) indexes_.clear();
-  const KeyIndex built(indexes_.emplace_back(Memory::zeroed(slots * sizeof(KeyIndex::Slot))));
-  for (Number number = 1, last = end(); number < last; ++number) {
+  const Memory& larger = indexes_.emplace_back(empty_index(slots));
+  const Number early = end();
+  index_is_doubling_ = true;
+  lock.unlock();
+  enter_in(KeyIndex(larger), 1, early);
+  lock.lock();
+  enter_in(KeyIndex(larger), early, end());
+  index_.store(&larger, std::memory_order_release);
+  index_is_doubling_ = false;
+  index_doubled_.notify_all();
+}
+
+/// It may miss a key that another finder adds meanwhile, which later gets a second number.
+void KeyTable::enter_in(KeyIndex slots, Number first, Number last) const {
+  for (Number number = first; number < last; ++number) {
     Key& key = key_at(number);
     const std::uint64_t high = std::atomic_ref(key.high).load(std::memory_order_acquire);
     if (high == 0) continue;
     const std::uint32_t hash = hash_of({high >= kLongKeyMark ? 0 : key.low, high});
-    built.add_alone(hash, hash, number);
+    slots.add_alone(hash, hash, number);
   }
-  index_.store(&indexes_.back(), std::memory_order_release);
+}
+
+std::size_t KeyTable::slot_count() const { return index_.load()->size() / sizeof(KeyIndex::Slot); }
+
+bool KeyTable::index_has_room() const {
+  return end() + last_lots(shape_) + kLot <= slot_count() / 4 * 3;
 }
 
 std::size_t KeyTable::bytes_in_use() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <condition_variable>
 #include <deque>
 #include <mutex>
 
@@ -90,7 +91,10 @@ class KeyTable {
   Number add_entry(Finder& finder, std::string_view text, Key key);
   void give_numbers(Finder& finder);
   void give_page(Finder& finder, std::size_t size);
-  void build_index(std::size_t slots);
+  void double_index(std::unique_lock<std::mutex>& lock);
+  void enter_in(KeyIndex slots, Number first, Number last) const;
+  [[nodiscard]] std::size_t slot_count() const;
+  [[nodiscard]] bool index_has_room() const;
   [[nodiscard]] std::size_t bytes_in_use() const;
 
   Shape shape_;
@@ -101,6 +105,8 @@ class KeyTable {
 
   /// What follows changes as the table grows, so it stays off the lines that every batch reads.
   alignas(64) std::mutex mutex_;
+  std::condition_variable index_doubled_;
+  bool index_is_doubling_ = false;
   std::atomic<Number> end_ = 1;
   std::deque<Memory> indexes_;  ///< Other finders may still be reading the earlier ones.
   std::deque<Buffer> long_keys_;
