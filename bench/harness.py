@@ -37,8 +37,8 @@ class Timing:
     """The resident memory of the largest process."""
     user: float = 0
     """The part of `cpu` that was spent outside the kernel."""
-    stolen: float = 0
-    """Seconds that a virtual machine's host kept from its cores meanwhile."""
+    idle: float = 0
+    """Seconds for which the machine's cores had nothing to run, waits for the disk included."""
 
 
 def median_of(runs: Sequence[Timing]) -> Timing:
@@ -85,8 +85,8 @@ def settle(unwanted: Iterable[Side]) -> None:
     os.sync()
 
 
-def stolen_seconds() -> float:
-    return int(Path("/proc/stat").read_text().split()[8]) / os.sysconf("SC_CLK_TCK")
+def idle_seconds() -> float:
+    return sum(map(int, Path("/proc/stat").read_text().split()[4:6])) / os.sysconf("SC_CLK_TCK")
 
 
 def run_once(side: Side, warm_bytes: int = 0) -> Timing:
@@ -99,20 +99,20 @@ def run_once(side: Side, warm_bytes: int = 0) -> Timing:
     # A child starts with its parent's peak memory, which making data may have raised.
     Path("/proc/self/clear_refs").write_text("5")
     with tempfile.TemporaryFile() as log:
-        stolen = stolen_seconds()
+        idle = idle_seconds()
         start = time.perf_counter()
         process = subprocess.Popen(
             words, cwd=WORK, env=ENVIRONMENT, stdout=subprocess.DEVNULL, stderr=log
         )
         _, status, usage = os.wait4(process.pid, 0)
         wall = time.perf_counter() - start
-        stolen = stolen_seconds() - stolen
+        idle = idle_seconds() - idle
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode != 0:
             log.seek(0)
             raise SystemExit(f"{command} failed:\n{log.read().decode(errors='replace')[-2000:]}")
     cpu = usage.ru_utime + usage.ru_stime
-    return Timing(wall, cpu, usage.ru_maxrss * 1024 / 1e6, usage.ru_utime, stolen)
+    return Timing(wall, cpu, usage.ru_maxrss * 1024 / 1e6, usage.ru_utime, idle)
 
 
 def parts_of(paths: Iterable[Path]) -> Iterator[Path]:
