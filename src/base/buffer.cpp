@@ -60,6 +60,10 @@ Memory Memory::zeroed(std::size_t size, Use use) {
   return memory;
 }
 
+void Memory::discard() const {
+  if (size_ >= kSmallestMapping) ::madvise(data_, mapped_length(size_), MADV_DONTNEED);
+}
+
 Memory::~Memory() {
   if (size_ < kSmallestMapping) {
     delete[] data_;

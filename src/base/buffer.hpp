@@ -34,6 +34,10 @@ class Memory {
 
   static Memory zeroed(std::size_t size, Use use = Use::kWhole);
 
+  /// Gives a large block's pages back early, and with them its contents. Threads can do this at
+  /// once, whereas freeing makes them take turns.
+  void discard() const;
+
   [[nodiscard]] char* data() const { return data_; }
   [[nodiscard]] std::size_t size() const { return size_; }
 

@@ -36,9 +36,10 @@ void RunStore::clear(int threads) {
     if (index < files_.size()) {
       files_[index] = FileAppender({});
     } else {
-      slabs_[index - files_.size()] = {};
+      slabs_[index - files_.size()].discard();
     }
   });
+  slabs_.clear();
 }
 
 char* RunStore::allocate(std::size_t size) {
