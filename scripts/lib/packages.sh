@@ -40,7 +40,7 @@ need_packages() {
   echo "Installing with apt-get: ${missing[*]}" >&2
   as_root apt-get update -qq >&2
   as_root env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+    apt-get install -y -qq --no-install-recommends -o DPkg::Lock::Timeout=300 "${missing[@]}" >&2
 }
 
 # Puts build/venv first on PATH, holding what the named requirements file lists.
