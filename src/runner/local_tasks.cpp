@@ -1,10 +1,10 @@
 #include "runner/local_tasks.hpp"
 
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include <atomic>
 
+#include "base/scheduling.hpp"
 #include "base/system.hpp"
 #include "runner/attempt_monitor.hpp"
 #include "runner/job_output.hpp"
@@ -35,12 +35,9 @@ int tasks_within_descriptors(int wanted) {
                           kForEachTask);
 }
 
-/// Lowers the priority of this thread and of the commands that it starts.
-void give_way() {
-  constexpr int kNicer = 5;
-  const auto thread = static_cast<id_t>(::gettid());
-  ::setpriority(PRIO_PROCESS, thread,
-                ::getpriority(PRIO_PROCESS, static_cast<id_t>(::getpid())) + kNicer);
+/// A command and the thread that feeds it must take short turns, or each waits for the other.
+void schedule_thread_for(const Stage& stage) {
+  if (stage.command().empty()) ask_for_long_turns();
 }
 
 class LocalTasks {
@@ -85,6 +82,7 @@ class LocalTasks {
       if (const auto index = queue.take()) chain.push_back(chains[*index].front());
     };
     monitor_.run_phase(queue.threads(), [&](std::uint32_t slot) {
+      schedule_thread_for(*program_.mapper);
       std::optional<MapOutput> output;
       auto totals = shared_totals_ ? shared_totals_->start_totals() : nullptr;
       const auto attempt = [&](MapChain& chain, bool may_grow) {
@@ -136,6 +134,7 @@ class LocalTasks {
                                    spare, budget_.spills, frees_pages};
     std::atomic<std::size_t> left = tasks.size();
     monitor_.run_phase(threads, [&](std::uint32_t slot) {
+      schedule_thread_for(*program_.reducer);
       try {
         queue.serve(slot, [&](std::size_t index) {
           if (is_crowded && sizes[tasks[index]] < sizes[tasks[0]] / 4 * 3) give_way();

@@ -94,9 +94,11 @@ void ChunkPipeline::sort_chunk(Slot& slot) {
   if (size > slot.entries.size()) slot.entries = Memory(size + size / 4, Memory::Use::kGrowing);
   const std::span entries(slot.entries.as<SortEntry>(), chunk.records);
   SortEntry* entry = entries.data();
+  slot.sorted.bytes = 0;
   for (std::size_t index = 0; index < chunk.pieces.size(); ++index) {
     const std::string_view bytes = chunk.bytes_of(chunk.pieces[index]);
     const char* const end = bytes.data() + bytes.size();
+    slot.sorted.bytes += bytes.size();
     // Near a piece's end, what comes next is the start of another, far away.
     constexpr std::ptrdiff_t kAhead = 1536;
     const char* const following =

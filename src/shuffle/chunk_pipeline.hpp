@@ -16,6 +16,7 @@ namespace quern {
 /// A chunk in sorted order, with room for what else is worked out from it in parallel.
 struct SortedChunk {
   std::span<const SortEntry> entries;
+  std::size_t bytes = 0;  ///< Of the records as they are stored.
   KeyCensus census;
   Buffer lines;
   std::uint64_t line_count = 0;  ///< 0 if the lines have not been made.

@@ -65,6 +65,9 @@ void finish_chunk(const ShuffleRules& rules, const std::optional<LineStyle>& sty
   chunk.lines.clear();
   chunk.line_count = 0;
   bool makes_lines = style.has_value();
+  // Lines are about as long as stored records. Growing to that by steps would copy them, in small
+  // pages, once for every reducer.
+  if (makes_lines) chunk.lines.room(chunk.bytes + chunk.bytes / 8);
   for (RecordSpan batch; !(batch = records.next()).empty();) {
     chunk.census.count(batch);
     if (rules.counts_repeats && chunk.lines.size() > 2 * usual_weight) makes_lines = false;
