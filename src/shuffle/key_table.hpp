@@ -153,7 +153,8 @@ void KeyTable::find_likely(RecordSpan batch, auto found, auto unsure) const {
     std::size_t place = hashes[at];
     likely[at] = slots.probe(hashes[at], place);
     __builtin_prefetch(entries + likely[at] * stride);
-    __builtin_prefetch(entries + likely[at] * stride + stride - 1);
+    // Only an entry with a value can reach into a second cache line.
+    if (stride != sizeof(Key)) __builtin_prefetch(entries + likely[at] * stride + stride - 1);
   }
 
   for (std::size_t at = 0; at < batch.size(); ++at) {
