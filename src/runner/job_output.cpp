@@ -62,6 +62,18 @@ void move_children(FileSystem& file_system, const Path& from, const Path& to) {
   }
 }
 
+/// Removing a folder can wait for the disk to discard its block, and there is one for each attempt.
+void remove_local_children(const Path& folder) {
+  constexpr int kRemovalsAtOnce = 8;
+  const std::vector<std::string> names = names_in(folder.path());
+  parallel_for(names.size(), kRemovalsAtOnce, [&](std::size_t index) {
+    const std::string path = (folder / names[index]).path();
+    // While it is open, that wait is put off until the lock on its parent has been let go.
+    const Descriptor held(::open(path.c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC), path);
+    remove_tree(path);
+  });
+}
+
 }  // namespace
 
 void JobOutput::require_absent(FileSystem& file_system, const Path& folder) {
@@ -144,7 +156,9 @@ void gather_attempts(const PlannedJob& job, std::span<const AttemptId> successes
                  if (file_system.status(folder))
                    move_children(file_system, folder, job.work_folder);
                });
-  file_system.remove(job.work_folder / kAttemptsFolder);
+  const Path attempts = job.work_folder / kAttemptsFolder;
+  if (attempts.is_local()) remove_local_children(attempts);
+  file_system.remove(attempts);
 }
 
 }  // namespace quern
