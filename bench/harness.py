@@ -17,6 +17,8 @@ BUILD = ROOT / "build"
 QUERN = BUILD / "quern"
 WORK = Path(os.environ.get("QUERN_BENCH_DIR", BUILD / "bench"))
 WORTH_WARMING = 10 << 20
+GIVING_BACK_DELAY = 2
+"""The seconds from when Linux has new free pages to when it gives some to the host."""
 ENVIRONMENT = {
     **{name: value for name, value in os.environ.items() if name != "PYTHONUNBUFFERED"},
     "LC_ALL": "C",
@@ -69,12 +71,14 @@ def remove(path: Path) -> None:
 def warm_memory(size: int) -> None:
     """A virtual machine gives free memory back to its host within seconds, and then takes several
     times a job's own time to get it again. Touching some first spares every side that lottery.
-    The kernel hands out the cold pages too, so it takes much more than the job needs."""
+    The kernel hands out the cold pages too, so it takes much more than the job needs. Holding it
+    until the kernel has given back what was free before leaves the job the whole of the delay."""
     size = min(size + (4 << 30), os.sysconf("SC_AVPHYS_PAGES") * mmap.PAGESIZE // 4 * 3)
     with mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE) as memory:
         memory.madvise(mmap.MADV_HUGEPAGE)
         for offset in range(0, size, mmap.PAGESIZE):
             memory[offset] = 1
+        time.sleep(GIVING_BACK_DELAY * 1.1)
 
 
 def settle(unwanted: Iterable[Side]) -> None:

@@ -89,6 +89,20 @@ def bench_threads(bench: Bench) -> None:
         bench.at_most(f"{name}: megabytes of 64 threads in 256 MiB", in_all(bench, bounded), 300)
 
 
+def bench_reducers(bench: Bench) -> None:
+    """One thread writes each reducer's file, so a large machine needs many."""
+    source = data.records()
+    sides = example("sort", source), example("sort", source, "mapreduce.job.reduces=64")
+    one, many = bench.runs(*sides, repeat=3)
+    require_same(*outputs(*sides))
+    bench.figure(
+        "sort: CPU time of 64 reducers against 1", median_of(many).cpu / median_of(one).cpu
+    )
+    if os.cpu_count() == 2:
+        alone = statistics.median(map(percent_alone, many))
+        bench.figure("sort with 64 reducers: percent that runs on one thread", alone)
+
+
 def bench_compile(bench: Bench) -> None:
     words = f"-std=c++20 -O2 -I {ROOT}/include -c {ROOT}/examples/wordcount.cpp -o {WORK}/job.o"
     (compiling,) = bench.race(Side(f"c++ {words}"))
