@@ -26,7 +26,7 @@ foreach(layer IN LISTS QUERN_LAYERS)
     target_sources(quern_library PRIVATE $<TARGET_OBJECTS:quern_${layer}>)
   endif()
 endforeach()
-set_source_files_properties(src/base/fmt_instance.cpp src/base/scheduling.cpp src/api/wrap_main.cpp
+set_source_files_properties(src/base/fmt_instance.cpp src/api/wrap_main.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_target_properties(quern_library PROPERTIES OUTPUT_NAME quern EXPORT_NAME quern LINKER_LANGUAGE CXX)
 target_compile_features(quern_library PUBLIC cxx_std_20)

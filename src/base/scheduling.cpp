@@ -1,12 +1,27 @@
 #include "base/scheduling.hpp"
 
-// This clashes with <sched.h>, which most of the standard library includes.
-#include <linux/sched/types.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <cstdint>
+
 namespace quern {
+namespace {
+
+/// The first version of the kernel's `sched_attr`, whose own header clashes with <sched.h>.
+struct SchedulingAttributes {
+  std::uint32_t size;
+  std::uint32_t policy;
+  std::uint64_t flags;
+  std::int32_t niceness;
+  std::uint32_t priority;
+  std::uint64_t runtime;
+  std::uint64_t deadline;
+  std::uint64_t period;
+};
+
+}  // namespace
 
 void give_way() {
   constexpr int kNicer = 5;
@@ -18,9 +33,9 @@ void give_way() {
 void ask_for_long_turns() {
   constexpr unsigned kLongestTurnInNanoseconds = 100'000'000;
   // The policy and the niceness are the user's to choose, and are set by the same call.
-  sched_attr attributes{};
+  SchedulingAttributes attributes{};
   if (::syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0) return;
-  attributes.sched_runtime = kLongestTurnInNanoseconds;
+  attributes.runtime = kLongestTurnInNanoseconds;
   ::syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
