@@ -3,6 +3,8 @@
 #include <atomic>
 #include <bit>
 
+#include "base/scheduling.hpp"
+
 namespace quern {
 namespace {
 
@@ -78,15 +80,20 @@ bool Bzip2Blocks::cut_piece() {
   spare_.pop_back();
   const bool on_thread =
       threads_ > 1 && work.piece.bytes.size() >= kWorthAThread && work.piece.offset() < likely_end_;
-  work.valid = std::async(on_thread ? std::launch::async : std::launch::deferred,
-                          [&work] { return work.decoder->decode(work.piece); });
+  const auto decode = [&work, on_thread] {
+    // A block that shares a core should finish before another evicts its table.
+    if (on_thread) ask_for_long_turns();
+    return work.decoder->decode(work.piece);
+  };
+  work.valid = std::async(on_thread ? std::launch::async : std::launch::deferred, decode);
   return true;
 }
 
 void Bzip2Blocks::look_ahead() {
-  // Blocks finish out of order, so keeping each core busy takes more blocks than cores.
+  // Blocks finish out of order, so keeping each core busy takes more blocks than cores. But
+  // each has a table that is read at random, and they compete for the cache.
   const auto share = static_cast<std::size_t>(threads_ / bzip2_readers);
-  const std::size_t wanted = share > 1 ? 2 * share : 1;
+  const std::size_t wanted = share > 1 ? share + share / 2 : 1;
   while (ahead_.size() < wanted && (ahead_.empty() || ahead_.back().piece.offset() < likely_end_) &&
          cut_piece()) {
   }
