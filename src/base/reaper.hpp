@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <future>
 #include <memory>
 #include <mutex>
 
@@ -16,7 +17,7 @@ namespace quern {
 /// and the program's own `wait` and SIGCHLD handler cannot take a command's exit status.
 class Reaper {
  public:
-  /// Does not wait for the helper to be ready, so making one early hides its start-up.
+  /// Starts the helper from another thread, so making one early hides its start-up.
   Reaper();
   /// Waits until the descendants and the helper are gone.
   ~Reaper();
@@ -30,7 +31,7 @@ class Reaper {
  private:
   std::mutex mutex_;
   Descriptor orders_;
-  pid_t id_;
+  std::shared_future<pid_t> id_;
 };
 
 }  // namespace quern

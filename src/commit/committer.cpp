@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <unordered_set>
 #include <utility>
 
 #include "base/error.hpp"
@@ -22,7 +23,6 @@ namespace {
 
 constexpr std::string_view kAttemptsFolder = "_temporary";
 constexpr std::string_view kTaskPrefix = "task_";
-constexpr int kRemoteRenamesAtOnce = 8;
 
 /// A folder's lock is seen only on its own machine, so only that machine may judge it abandoned.
 std::string work_folder_prefix() {
@@ -64,13 +64,15 @@ void sync_tree(const std::string& top) {
   });
 }
 
-std::vector<Path> committed_tasks(FileSystem& file_system, const Path& work_folder) {
-  std::vector<Path> tasks;
-  if (!file_system.status(work_folder / kAttemptsFolder)) return tasks;
-  for (const FileStatus& child : file_system.list(work_folder / kAttemptsFolder)) {
-    if (child.path.name().starts_with(kTaskPrefix)) tasks.push_back(child.path);
+/// The folders of attempts and of committed tasks whose names pass the test.
+std::vector<Path> folders_named(FileSystem& file_system, const Path& work_folder,
+                                const std::function<bool(const std::string&)>& test) {
+  std::vector<Path> folders;
+  if (!file_system.status(work_folder / kAttemptsFolder)) return folders;
+  for (FileStatus& child : file_system.list(work_folder / kAttemptsFolder)) {
+    if (test(child.path.name())) folders.push_back(std::move(child.path));
   }
-  return tasks;
+  return folders;
 }
 
 void move_children(FileSystem& file_system, const Path& from, const Path& to) {
@@ -86,15 +88,17 @@ void move_children(FileSystem& file_system, const Path& from, const Path& to) {
   }
 }
 
-/// Removing a folder can wait for the disk to discard its block, and there is one for each attempt.
-void remove_local_children(const Path& folder) {
-  constexpr int kRemovalsAtOnce = 8;
-  const std::vector<std::string> names = names_in(folder.path());
-  parallel_for(names.size(), kRemovalsAtOnce, [&](std::size_t index) {
-    const std::string path = (folder / names[index]).path();
+/// Moves what the folders hold up into the work folder. Renames wait for a server, and removing a
+/// local folder can wait for the disk to discard its block, so several are done at once.
+void gather(FileSystem& file_system, std::span<const Path> folders, const Path& work_folder) {
+  constexpr int kFoldersAtOnce = 8;
+  parallel_for(folders.size(), kFoldersAtOnce, [&](std::size_t index) {
+    move_children(file_system, folders[index], work_folder);
+    const std::optional<Path> local = file_system.local_path(folders[index]);
+    if (!local) return;
     // While it is open, that wait is put off until the lock on its parent has been let go.
-    const Descriptor held(::open(path.c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC), path);
-    remove_tree(path);
+    const Descriptor held(::open(local->path().c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC), "");
+    ::rmdir(local->path().c_str());
   });
 }
 
@@ -154,16 +158,11 @@ Committer::~Committer() {
   }
 }
 
-void Committer::gather_tasks() {
-  const std::vector<Path> tasks = committed_tasks(file_system_, work_folder_);
-  parallel_for(tasks.size(), local_work_folder_ ? 1 : kRemoteRenamesAtOnce,
-               [&](std::size_t index) { move_children(file_system_, tasks[index], work_folder_); });
-  if (local_work_folder_) remove_local_children(*local_work_folder_ / kAttemptsFolder);
-  file_system_.remove(work_folder_ / kAttemptsFolder);
-}
-
 void Committer::commit_job(const Configuration& conf) {
-  gather_tasks();
+  const auto is_task = [](const std::string& name) { return name.starts_with(kTaskPrefix); };
+  gather(file_system_, folders_named(file_system_, work_folder_, is_task), work_folder_);
+  if (!local_work_folder_ || !remove_tree((*local_work_folder_ / kAttemptsFolder).path()))
+    file_system_.remove(work_folder_ / kAttemptsFolder);
   const bool sync = keys::kSyncOutput.get(conf);
   if (keys::kMarkSuccess.get(conf)) {
     file_system_.create(work_folder_ / "_SUCCESS", Durability::kBuffered)->close();
@@ -203,12 +202,19 @@ void commit_attempt(FileSystem& file_system, const Path& work_folder, std::strin
       folder, folder.parent() / formatted("{}{}", kTaskPrefix, id.task.short_name())));
 }
 
+void commit_attempts(FileSystem& file_system, const Path& work_folder, std::string_view job_id,
+                     std::span<const AttemptId> ids) {
+  std::unordered_set<std::string> names;
+  for (const AttemptId id : ids) names.insert(id.name(job_id));
+  const auto has_succeeded = [&](const std::string& name) { return names.contains(name); };
+  gather(file_system, folders_named(file_system, work_folder, has_succeeded), work_folder);
+}
+
 bool has_committed(FileSystem& file_system, const Path& work_folder, TaskKind kind,
                    std::size_t count) {
   const std::string prefix = formatted("{}{}", kTaskPrefix, kind == TaskKind::kMap ? 'm' : 'r');
-  const auto is_of_kind = [&](const Path& task) { return task.name().starts_with(prefix); };
-  return std::cmp_equal(
-      std::ranges::count_if(committed_tasks(file_system, work_folder), is_of_kind), count);
+  const auto is_of_kind = [&](const std::string& name) { return name.starts_with(prefix); };
+  return folders_named(file_system, work_folder, is_of_kind).size() == count;
 }
 
 }  // namespace quern

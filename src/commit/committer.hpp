@@ -11,17 +11,22 @@
 /// How attempts' files become a job's output, whole or not at all, on one machine and on YARN.
 ///
 /// Each attempt writes in a folder of its own, inside a hidden work folder beside the output.
-/// Committing an attempt renames its folder to its task's name. Committing the job moves the tasks'
-/// files up into the work folder, syncs them, and renames that folder to the output.
+/// The files of one attempt of each task move up into the work folder. Committing the job syncs
+/// them, and renames that folder to the output.
 namespace quern {
 
 /// Where an attempt writes, inside its job's work folder.
 Path attempt_folder(const Path& work_folder, std::string_view job_id, AttemptId id);
 
-/// Makes what an attempt wrote its task's result, unless another attempt of the task was first. An
+/// Renames an attempt's folder to its task's name, unless another attempt of the task was first. An
 /// attempt with no folder leaves no trace, unless `leaves_proof`: see has_committed.
 void commit_attempt(FileSystem& file_system, const Path& work_folder, std::string_view job_id,
                     AttemptId id, bool leaves_proof = false);
+
+/// The same for a scheduler that knows the one successful attempt of each task, once all have
+/// ended.
+void commit_attempts(FileSystem& file_system, const Path& work_folder, std::string_view job_id,
+                     std::span<const AttemptId> ids);
 
 /// Whether this many tasks of a kind have committed an attempt that left proof.
 bool has_committed(FileSystem& file_system, const Path& work_folder, TaskKind kind,
@@ -48,7 +53,6 @@ class Committer {
 
  private:
   void claim_local_folder();
-  void gather_tasks();
 
   FileSystem& file_system_;
   Path folder_;

@@ -19,38 +19,37 @@ std::size_t tasks_with_users_code(const JobPlan& plan) {
 
 class LocalExecutor final : public Executor {
  public:
+  /// The reaper starts up while the job is planned and its side files are staged.
+  explicit LocalExecutor(const JobPlan& plan)
+      : reaper_(plan.executable.empty() ? Reaper::shared() : std::make_shared<Reaper>()) {}
+
   Counters run(PlannedJob& job, JobObserver& observer) override {
-    const bool needs_worker = !job.plan.executable.empty();
-    // The reaper starts up while the side files are staged.
-    std::shared_ptr<Reaper> reaper;
-    if (needs_worker) reaper = std::make_shared<Reaper>();
-    if (job.plan.maps_start_commands() || !job.plan.reducer.command.empty())
-      reaper = Reaper::shared();
     job.plan.spec.launch_folder = job.file_systems.qualify_as_local(Path(".")).path();
     side_files_ = stage_side_files(job.plan.settings, job.file_systems, job.plan.id);
     job.kind.check_here(job.plan, *side_files_);
     Ledger ledger(job);
     observer.job_started(job, side_files_.get());
-    if (needs_worker) {
-      run_tasks_in_worker(job, *side_files_, ledger, observer, std::exchange(reaper, nullptr));
+    if (!job.plan.executable.empty()) {
+      run_tasks_in_worker(job, *side_files_, ledger, observer, std::exchange(reaper_, nullptr));
     } else {
       run_tasks_here(job, side_files_.get(), ledger, observer);
     }
-    reaper.reset();  // No process that a command left may touch the output from here on.
+    reaper_.reset();  // No process that a command left may touch the output from here on.
     if (tasks_with_users_code(job.plan) > 1) side_files_->check_unchanged();
-    for (const AttemptId id : ledger.successes()) {
-      commit_attempt(job.file_systems.of(job.plan.work_folder), job.plan.work_folder, job.plan.id,
-                     id);
-    }
+    commit_attempts(job.file_systems.of(job.plan.work_folder), job.plan.work_folder, job.plan.id,
+                    ledger.successes());
     return ledger.counters();
   }
 
  private:
   std::unique_ptr<SideFiles> side_files_;
+  std::shared_ptr<Reaper> reaper_;
 };
 
 }  // namespace
 
-std::unique_ptr<Executor> make_local_executor() { return std::make_unique<LocalExecutor>(); }
+std::unique_ptr<Executor> make_local_executor(const JobPlan& plan) {
+  return std::make_unique<LocalExecutor>(plan);
+}
 
 }  // namespace quern

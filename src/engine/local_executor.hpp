@@ -7,6 +7,6 @@
 namespace quern {
 
 /// Runs a job on this machine: in this process, or in a worker if its kind needs one.
-std::unique_ptr<Executor> make_local_executor();
+std::unique_ptr<Executor> make_local_executor(const JobPlan& plan);
 
 }  // namespace quern

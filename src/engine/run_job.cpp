@@ -54,10 +54,10 @@ std::string new_job_id() {
   return formatted("job_{:.0f}_{:04}", 1e6 * epoch_seconds(), std::random_device()() % 9999 + 1);
 }
 
-std::unique_ptr<Executor> choose_executor(const Configuration& conf) {
-  const std::string framework = keys::kFramework.get(conf);
-  if (framework == "local") return make_local_executor();
-  if (framework == "yarn") return yarn::make_executor(conf);
+std::unique_ptr<Executor> choose_executor(const JobPlan& plan) {
+  const std::string framework = keys::kFramework.get(plan.settings);
+  if (framework == "local") return make_local_executor(plan);
+  if (framework == "yarn") return yarn::make_executor(plan.settings);
   fail("{} is {}, but must be local or yarn", keys::kFramework.name, in_quotes(framework));
 }
 
@@ -77,7 +77,7 @@ void plan_job(const PlannedJob& job) {
 
 Counters plan_run_and_commit(JobPlan& plan, const JobKind& kind, Observers& observers) {
   Configuration& conf = plan.settings;
-  const std::unique_ptr<Executor> executor = choose_executor(conf);
+  const std::unique_ptr<Executor> executor = choose_executor(plan);
   FileSystems file_systems(conf, executor->opener());
   PlannedJob job{kind, file_systems, plan};
   const Path folder = output_folder_of(conf, file_systems);

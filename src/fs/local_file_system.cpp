@@ -19,6 +19,7 @@
 #include "base/file_appender.hpp"
 #include "base/folders.hpp"
 #include "base/system.hpp"
+#include "base/thread_pool.hpp"
 #include "fs/local_source.hpp"
 #include "fs/local_trash.hpp"
 
@@ -155,12 +156,17 @@ std::vector<FileStatus> LocalFileSystem::entries(const Path& folder) {
   throw_on(error, "cannot list", folder);
   std::ranges::sort(names);
 
-  std::vector<FileStatus> children;
-  children.reserve(names.size());
-  for (const std::string& name : names) {
-    // Like Hadoop, leave out a child that has just gone.
-    if (auto child = entry(folder / name)) children.push_back(std::move(*child));
-  }
+  constexpr std::size_t kNamesPerThread = 1000;
+  const int threads = names.size() > kNamesPerThread ? usable_cores() : 1;
+  std::vector<FileStatus> children(names.size());
+  parallel_for(names.size() / kNamesPerThread + 1, threads, [&](std::size_t batch) {
+    const std::size_t end = std::min(names.size(), (batch + 1) * kNamesPerThread);
+    for (std::size_t at = batch * kNamesPerThread; at < end; ++at) {
+      if (auto child = entry(folder / names[at])) children[at] = std::move(*child);
+    }
+  });
+  // Like Hadoop, leave out a child that has just gone.
+  std::erase_if(children, [](const FileStatus& child) { return child.path.path().empty(); });
   return children;
 }
 

@@ -11,8 +11,8 @@ namespace {
 std::string normalised(std::string_view path) {
   if (path.find('\0') != std::string_view::npos) fail("the path {} holds NUL", in_quotes(path));
   // Nearly every path is normal already, and taking one apart costs as much as opening its file.
-  if (!path.starts_with('.') && !path.ends_with('/') && path.find("/.") == std::string_view::npos &&
-      path.find("//") == std::string_view::npos) {
+  if (!path.starts_with('.') && !path.ends_with('/') && !path.ends_with('.') &&
+      path.find("./") == std::string_view::npos && path.find("//") == std::string_view::npos) {
     return std::string(path);
   }
   std::string normal = std::filesystem::path(path).lexically_normal();

@@ -28,9 +28,7 @@ bool is_folder_for_tasks(const SideFile& file) {
 class LinkedFolder final : public TaskFolder {
  public:
   LinkedFolder(std::string path, std::span<const SideFile> files)
-      : path_(std::move(path)), files_(files) {
-    make_folder(path_, 0700);
-  }
+      : path_(std::move(path)), files_(files) {}
 
   ~LinkedFolder() override {
     for (const StagedFile* staged : hard_linked_) {
@@ -115,9 +113,10 @@ class CachedSideFiles final : public SideFiles {
     trim();
   }
 
-  std::unique_ptr<TaskFolder> make_task_folder(const std::string& name) override {
+  std::unique_ptr<TaskFolder> make_task_folder(const std::string& name, bool if_empty) override {
     auto folder =
         std::make_unique<LinkedFolder>(formatted("{}/{}", cache_.job_folder(), name), files_);
+    if (if_empty || !staged_.empty()) make_folder(folder->path(), 0700);
     for (const StagedFile& staged : staged_) folder->link(staged);
     return folder;
   }

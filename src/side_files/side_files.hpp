@@ -40,8 +40,10 @@ struct StagedFile {
 /// A local job's side files, staged and held in the node cache for as long as this object lives.
 class SideFiles : public Interface {
  public:
-  /// `name` is unique in the job, such as an attempt's id. Thread-safe.
-  virtual std::unique_ptr<TaskFolder> make_task_folder(const std::string& name) = 0;
+  /// `name` is unique in the job, such as an attempt's id. A folder in which no command will
+  /// run need not be made `if_empty`. Thread-safe.
+  virtual std::unique_ptr<TaskFolder> make_task_folder(const std::string& name,
+                                                       bool if_empty = true) = 0;
 
   [[nodiscard]] virtual const std::vector<StagedFile>& staged() const = 0;
 

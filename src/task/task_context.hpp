@@ -28,12 +28,13 @@ struct AttemptSpec {
 /// One attempt, as the stages that run in it see it. Only `heartbeat` is for other threads.
 class TaskContext {
  public:
-  explicit TaskContext(AttemptSpec spec) : spec_(std::move(spec)) { report.id = spec_.id; }
+  explicit TaskContext(AttemptSpec spec, std::shared_ptr<TaskFolder> folder = nullptr)
+      : report{.id = spec.id}, spec_(std::move(spec)), folder_(std::move(folder)) {}
 
   [[nodiscard]] const AttemptSpec& spec() const { return spec_; }
   /// The job's settings, with this attempt's own.
   const Configuration& conf();
-  /// Made when first asked for. Needs AttemptSpec::side_files.
+  /// Made when first asked for, unless one was given. Needs AttemptSpec::side_files.
   const TaskFolder& folder();
 
   /// Runs the attempt, or a further part of it. Times it, turns an exception into the outcome,
@@ -54,7 +55,7 @@ class TaskContext {
  private:
   AttemptSpec spec_;
   std::optional<Configuration> conf_;
-  std::unique_ptr<TaskFolder> folder_;
+  std::shared_ptr<TaskFolder> folder_;
 };
 
 }  // namespace quern

@@ -136,7 +136,8 @@ class ContainerSideFiles final : public SideFiles {
         container_folder_(std::move(container_folder)),
         staging_folder_(std::move(staging_folder)) {}
 
-  std::unique_ptr<TaskFolder> make_task_folder(const std::string& /*name*/) override {
+  std::unique_ptr<TaskFolder> make_task_folder(const std::string& /*name*/,
+                                               bool /*if_empty*/) override {
     WireReader description(description_);
     return std::make_unique<ContainerTaskFolder>(description, container_folder_, staging_folder_);
   }

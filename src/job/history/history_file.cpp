@@ -196,6 +196,10 @@ void HistoryFile::flush() {
   if (file_) or_give_up([&] { file_.write(bytes); });
 }
 
+void HistoryFile::remove_old_records() {
+  if (file_) or_give_up([&] { store_.prune(static_cast<std::size_t>(most_jobs_)); });
+}
+
 void HistoryFile::finish(RecordedEnd end) {
   if (!file_) return;
   end.error = scrubbed_message(end.error);
@@ -207,7 +211,6 @@ void HistoryFile::finish(RecordedEnd end) {
     encoder_.add_end(end);
   }
   flush();
-  if (file_) or_give_up([&] { store_.prune(static_cast<std::size_t>(most_jobs_)); });
 }
 
 }  // namespace quern

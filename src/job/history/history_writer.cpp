@@ -43,6 +43,12 @@ HistoryWriter::HistoryWriter() : started_(epoch_seconds()), cpu_before_(own_cpu_
 void HistoryWriter::job_started(const PlannedJob& job, const SideFiles* side_files) {
   job_ = &job;
   is_local_ = side_files != nullptr;
+  static_cast<void>(
+      keys::kJobsKept.get_within(job.plan.settings, 0));  // A bad value should stop the job now.
+  opened_ = std::async(std::launch::async, [&job, side_files, this] { open(job, side_files); });
+}
+
+void HistoryWriter::open(const PlannedJob& job, const SideFiles* side_files) {
   file_.emplace(job.plan, static_cast<std::int64_t>(1000 * started_));
   if (!file_->is_kept()) return;
   file_->add_plan({.maps = job.plan.maps.splits.size(),
@@ -58,10 +64,13 @@ void HistoryWriter::job_started(const PlannedJob& job, const SideFiles* side_fil
                             std::string(name_of(staged.visibility)), staged.size, staged.reused});
     }
   }
-  flush_now_and_then();
+  file_->flush();
+  flushed_at_ = steady_seconds();
+  file_->remove_old_records();
 }
 
 void HistoryWriter::flush_now_and_then() {
+  opened_.get();
   if (steady_seconds() - flushed_at_ < kSecondsBetweenFlushes) return;
   flushed_at_ = steady_seconds();
   file_->flush();
@@ -83,6 +92,7 @@ void HistoryWriter::attempt_ended(const AttemptReport& report) {
                           .standard_error = report.standard_error,
                           .error = report.error};
   partitions_.add(attempt);
+  opened_.get();
   if (!file_->is_kept()) return;
   if (report.outcome == Outcome::kFailed) {
     if (task.is_map()) attempt.split = job_->plan.maps.splits.at(task.number);
@@ -95,6 +105,7 @@ void HistoryWriter::job_ended(const JobResult& result) {
   const Outcome outcome = result.error.empty()      ? Outcome::kSucceeded
                           : interrupt_signal() != 0 ? Outcome::kKilled
                                                     : Outcome::kFailed;
+  opened_.get();
   file_->finish({.outcome = outcome,
                  .seconds = epoch_seconds() - started_,
                  .client_cpu_seconds = own_cpu_seconds() - cpu_before_,

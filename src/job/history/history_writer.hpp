@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <optional>
 #include <string>
 
@@ -23,6 +24,7 @@ class HistoryWriter final : public JobObserver {
   [[nodiscard]] const std::string& replay_advice() const { return replay_advice_; }
 
  private:
+  void open(const PlannedJob& job, const SideFiles* side_files);
   void flush_now_and_then();
   void warn_of_skew() const;
   void advise_replay(const std::string& error);
@@ -35,6 +37,7 @@ class HistoryWriter final : public JobObserver {
   std::optional<HistoryFile> file_;
   PartitionSizes partitions_;
   std::string replay_advice_;
+  std::shared_future<void> opened_;  ///< The record is begun while the first tasks start.
 };
 
 }  // namespace quern

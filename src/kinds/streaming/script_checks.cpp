@@ -13,6 +13,8 @@ namespace {
 
 /// Enough for all of nearly any shell script.
 constexpr std::size_t kScriptHeadSize = 64 << 10;
+/// Enough to tell a compiled program by a NUL.
+constexpr std::size_t kFirstLookSize = 1 << 10;
 constexpr std::string_view kUtf8Mark = "\xef\xbb\xbf";
 
 /// Whether a line that a shell would run ends in CRLF. A comment may, and so may the data of a
@@ -39,9 +41,13 @@ bool is_shell(const std::string& path) {
 }
 
 ScriptHead::ScriptHead(const std::string& path, std::string name)
-    : name_(std::move(name)), head_(kScriptHeadSize, '\0') {
+    : name_(std::move(name)), head_(kFirstLookSize, '\0') {
   try {
-    head_.resize(Descriptor::open(path, O_RDONLY | O_NONBLOCK).read_at(0, head_));
+    const Descriptor file = Descriptor::open(path, O_RDONLY | O_NONBLOCK);
+    head_.resize(file.read_at(0, head_));
+    if (head_.size() < kFirstLookSize || head_.find('\0') != std::string::npos) return;
+    head_.resize(kScriptHeadSize);
+    head_.resize(file.read_at(0, head_));
   } catch (const SystemError&) {
     head_.clear();  // A program can be executable without being readable.
   }

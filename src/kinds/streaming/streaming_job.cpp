@@ -73,8 +73,9 @@ class StreamingJob final : public JobKind {
   }
 
   void check_here(const JobPlan& plan, SideFiles& side_files) const override {
+    const std::shared_ptr<TaskFolder> folder = side_files.make_task_folder("checks", false);
     for (const auto& [kind, role, command] : commands_of(plan)) {
-      TaskContext stand_in({.plan = plan, .id = {{kind, 0}}, .side_files = &side_files});
+      TaskContext stand_in({.plan = plan, .id = {{kind, 0}}, .side_files = &side_files}, folder);
       check_command(command, stand_in);
     }
   }
