@@ -134,18 +134,13 @@ Committer::Committer(FileSystem& file_system, Path folder, const std::string& jo
     fail("{}; choose an output in a folder that you can write to", cause.what());
   }
   local_work_folder_ = file_system.local_path(work_folder_);
-  if (local_work_folder_) {
-    claim_local_folder();
-    sweep_abandoned(local_work_folder_->parent());
-  }
-}
-
-void Committer::claim_local_folder() {
+  if (!local_work_folder_) return;
   // Another job may sweep the folder away before it is locked.
   while (lock_ = lock_folder(local_work_folder_->path(), LOCK_EX),
          !file_system_.status(work_folder_)) {
     file_system_.make_folders(work_folder_);
   }
+  sweep_abandoned(local_work_folder_->parent());
 }
 
 Committer::~Committer() {

@@ -52,8 +52,6 @@ class Committer {
   void commit_job(const Configuration& conf);
 
  private:
-  void claim_local_folder();
-
   FileSystem& file_system_;
   Path folder_;
   Path work_folder_;

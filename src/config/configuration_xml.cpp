@@ -8,8 +8,8 @@
 
 #include "base/descriptor.hpp"
 #include "base/error.hpp"
+#include "config/resources.hpp"
 #include "config/setting.hpp"
-#include "config/site_folder.hpp"
 #include "config/xml_reader.hpp"
 
 namespace quern {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <quern/configuration.hpp>
 #include <string>
 
@@ -12,5 +13,9 @@ Budget budget_of(const Configuration& conf);
 
 /// The local folder for spills and other temporary files.
 std::string temporary_folder(const Configuration& conf);
+
+/// The folder of the site's `*-site.xml` files, where Hadoop's scripts look for it:
+/// HADOOP_CONF_DIR, or else inside HADOOP_HOME. It need not exist.
+std::optional<std::string> site_folder();
 
 }  // namespace quern

@@ -10,7 +10,7 @@
 #include "base/process.hpp"
 #include "base/system.hpp"
 #include "config/keys/cluster.hpp"
-#include "config/site_folder.hpp"
+#include "config/resources.hpp"
 
 namespace quern {
 namespace {

@@ -20,4 +20,15 @@ class IdentityStage final : public Stage {
 
 std::unique_ptr<Stage> make_identity_stage() { return std::make_unique<IdentityStage>(); }
 
+Aggregation choose_aggregation(const StageTraits& mapper,
+                               const std::optional<StageTraits>& combiner, bool has_sort_order) {
+  using Table = Aggregation::Table;
+  if (combiner && combiner->fold_size) return {Table::kTotals, *combiner->fold_size};
+  if (combiner && !combiner->needs_sorted_keys) return {Table::kLists};
+  const bool can_count =
+      mapper.writes_lines && (!combiner || combiner->writes_lines) && !has_sort_order;
+  return {.table = can_count ? Table::kCounts : Table::kNone,
+          .combines_sorted = combiner.has_value()};
+}
+
 }  // namespace quern

@@ -72,6 +72,7 @@ HistoryFile::HistoryFile(const JobPlan& plan, std::int64_t started_ms)
     : store_(plan.settings), most_jobs_(keys::kJobsKept.get_within(plan.settings, 0)) {
   if (most_jobs_ > 0) or_give_up([&] { file_ = store_.create(plan.id); });
   if (!file_) return;
+  or_give_up([&] { store_.prune(static_cast<std::size_t>(most_jobs_)); });
   const Configuration& conf = plan.settings;
   JobSpec spec = plan.spec;
   add_environment(conf, spec);
@@ -194,10 +195,6 @@ void HistoryFile::add_attempt(RecordedAttempt attempt) {
 void HistoryFile::flush() {
   const std::string bytes = encoder_.take();
   if (file_) or_give_up([&] { file_.write(bytes); });
-}
-
-void HistoryFile::remove_old_records() {
-  if (file_) or_give_up([&] { store_.prune(static_cast<std::size_t>(most_jobs_)); });
 }
 
 void HistoryFile::finish(RecordedEnd end) {

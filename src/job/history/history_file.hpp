@@ -28,7 +28,6 @@ class HistoryFile {
   void add_attempt(RecordedAttempt attempt);
   /// Lets readers see what has been added.
   void flush();
-  void remove_old_records();
   void finish(RecordedEnd end);
 
   [[nodiscard]] bool is_kept() const { return static_cast<bool>(file_); }

@@ -66,7 +66,6 @@ void HistoryWriter::open(const PlannedJob& job, const SideFiles* side_files) {
   }
   file_->flush();
   flushed_at_ = steady_seconds();
-  file_->remove_old_records();
 }
 
 void HistoryWriter::flush_now_and_then() {

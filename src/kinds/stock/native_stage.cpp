@@ -17,14 +17,6 @@ void RecordBatcher::flush() {
   bytes_.clear();
 }
 
-bool ties(const SortOrder& order, std::string_view key, std::string_view other) {
-  const std::array<Record, 2> pair{{{key, {}}, {other, {}}}};
-  std::array<std::size_t, 2> ends{};
-  Buffer both;
-  order.append_sort_keys(pair, both, ends.data());
-  return both.view().substr(0, ends[0]) == both.view().substr(ends[0]);
-}
-
 std::int64_t parse_long(std::string_view value, std::string_view key) {
   const bool has_plus = value.starts_with('+') && !value.starts_with("+-");
   if (const auto number = parse_number<std::int64_t>(value.substr(has_plus ? 1 : 0))) {

@@ -32,19 +32,26 @@ class RecordBatcher {
   std::size_t count_ = 0;
 };
 
-/// Whether the order puts neither key before the other.
-bool ties(const SortOrder& order, std::string_view key, std::string_view other);
-
 /// For each run of keys that are equal, or that `order` ties, calls `group.start(key)`
 /// with the first, then `group.add(key, value)` for each record, then `group.finish(key)`. Returns
 /// how many runs there were.
 template <class Group>
 std::uint64_t reduce_groups(RecordSource& input, Group& group, const SortOrder* order = nullptr) {
   std::string key;
+  Buffer sort_key;
+  Buffer next_sort_key;
+  const auto is_tied = [&](const Record& record) {
+    std::size_t end = 0;
+    next_sort_key.clear();
+    order->append_sort_keys({&record, 1}, next_sort_key, &end);
+    std::swap(sort_key, next_sort_key);
+    return sort_key.view() == next_sort_key.view();
+  };
   std::uint64_t groups = 0;
   for (RecordSpan records; !(records = input.next()).empty();) {
     for (const Record& record : records) {
-      if (groups == 0 || (record.key != key && !(order && ties(*order, key, record.key)))) {
+      const bool is_same = (groups > 0 && record.key == key) || (order && is_tied(record));
+      if (groups == 0 || !is_same) {
         if (groups++ > 0) group.finish(key);
         key = record.key;
         group.start(key);
