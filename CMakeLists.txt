@@ -17,7 +17,8 @@ include(cmake/dependencies.cmake)
 # One object library for each folder of src/, so that a unity build compiles a folder at a time.
 set(QUERN_LAYERS
   base config fs codec record split format shuffle side_files task commit job jvm
-  kinds/stock kinds/streaming kinds/cpp exec/threads exec/process exec/yarn engine tools api)
+  kinds/stock kinds/streaming kinds/cpp kinds/java
+  exec/threads exec/process exec/yarn engine tools api)
 add_library(quern_library STATIC)
 add_library(quern::quern ALIAS quern_library)
 foreach(layer IN LISTS QUERN_LAYERS)

@@ -5,11 +5,12 @@ if(MAVEN)
   set(ENV{MAVEN_OPTS} "-XX:TieredStopAtLevel=1 $ENV{MAVEN_OPTS}")
   execute_process(
     COMMAND ${MAVEN} --batch-mode --quiet --file ${POM} -Dquern.target=${FOLDER}/target
-            -Dmaven.compiler.failOnWarning=${STRICT} compiler:compile jar:jar
+            -Dmaven.compiler.failOnWarning=${STRICT}
+            resources:resources compiler:compile jar:jar shade:shade
     RESULT_VARIABLE status OUTPUT_VARIABLE log ERROR_VARIABLE log)
   if(NOT status EQUAL 0)
-    message(FATAL_ERROR "${log}\nMaven could not build the bridge to YARN. For a Quern that runs "
-                        "only local jobs, configure with -DQUERN_BUILD_BRIDGE=OFF.")
+    message(FATAL_ERROR "${log}\nMaven could not build Quern's Java classes. For a Quern that runs "
+                        "no jar and nothing on YARN, configure with -DQUERN_BUILD_BRIDGE=OFF.")
   endif()
   file(READ ${FOLDER}/target/quern-bridge.jar jar HEX)
 endif()

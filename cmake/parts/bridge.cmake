@@ -1,7 +1,7 @@
-# The Java classes that run jobs on YARN. Their jar is compiled into the library, so that `quern`
-# and every C++ job carry it wherever they are installed or copied. Without Maven and a JDK the
-# library holds an empty one, and only YARN is refused.
-option(QUERN_BUILD_BRIDGE "Build the Java classes that jobs on YARN need" ON)
+# The Java classes that run jobs on YARN and users' jars. Their jar is compiled into the library, so
+# that `quern` and every C++ job carry it wherever they are installed or copied. Without Maven and a
+# JDK the library holds an empty one, and those two kinds of job are refused.
+option(QUERN_BUILD_BRIDGE "Build the Java classes that jars and jobs on YARN need" ON)
 find_program(QUERN_MAVEN mvn)
 find_program(QUERN_JAVAC javac HINTS ENV JAVA_HOME PATH_SUFFIXES bin)
 
@@ -9,10 +9,10 @@ set(maven "")
 if(QUERN_BUILD_BRIDGE AND QUERN_MAVEN AND QUERN_JAVAC)
   set(maven ${QUERN_MAVEN})
 else()
-  message(STATUS "Building without YARN support, which needs Maven and a JDK")
+  message(STATUS "Building without support for jars and YARN, which needs Maven and a JDK")
 endif()
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS java/src/*.java)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS java/src/*)
 set(folder ${PROJECT_BINARY_DIR}/bridge)
 add_custom_command(
   OUTPUT ${folder}/bridge_jar.cpp
@@ -20,6 +20,6 @@ add_custom_command(
           -DFOLDER=${folder} -DSTRICT=$<IF:$<BOOL:${QUERN_WARNINGS_AS_ERRORS}>,true,false>
           -P ${PROJECT_SOURCE_DIR}/cmake/embed_bridge.cmake
   DEPENDS ${sources} java/pom.xml cmake/embed_bridge.cmake
-  COMMENT "Building the bridge to YARN"
+  COMMENT "Building Quern's Java classes"
   VERBATIM)
 target_sources(quern_library PRIVATE ${folder}/bridge_jar.cpp)

@@ -1,8 +1,8 @@
-# A folder laid out like Hadoop's home, whose `hadoop`, `hdfs` and `mapred` are links to Quern. It is
-# build/hadoop in the build tree, and libexec/quern/hadoop once installed.
+# A folder laid out like Hadoop's home, whose `hadoop`, `hdfs`, `mapred` and `yarn` are links to Quern.
+# It is build/hadoop in the build tree, and libexec/quern/hadoop once installed.
 function(quern_make_hadoop_home home program)
   file(MAKE_DIRECTORY ${home}/bin ${home}/share/hadoop/tools/lib)
-  foreach(name IN ITEMS hadoop hdfs mapred)
+  foreach(name IN ITEMS hadoop hdfs mapred yarn)
     file(CREATE_LINK ${program} ${home}/bin/${name} SYMBOLIC)
   endforeach()
   # mrjob and scripts look for a jar of this name, and only pass its path on.

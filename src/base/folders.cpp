@@ -143,4 +143,12 @@ bool remove_tree(const std::string& path) noexcept {
   return ::lstat(path.c_str(), &facts) != 0 && errno == ENOENT;
 }
 
+void remove_children(const std::string& folder) noexcept {
+  try {
+    empty_folder(Descriptor::open(folder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW));
+  } catch (const std::exception&) {
+    return;
+  }
+}
+
 }  // namespace quern

@@ -29,5 +29,7 @@ void sync_folder(const std::string& path);
 /// Removes as much as it can of a file or a tree of any depth, read-only folders too. It follows no
 /// link, and enters no mounted file system. Returns whether it is gone.
 bool remove_tree(const std::string& path) noexcept;
+/// The same for all that a folder holds.
+void remove_children(const std::string& folder) noexcept;
 
 }  // namespace quern

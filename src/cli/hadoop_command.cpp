@@ -10,11 +10,18 @@
 namespace quern::cli {
 namespace {
 
-constexpr std::string_view kJarHelp = R"(Usage: quern jar .../hadoop-streaming*.jar ARGUMENTS
+constexpr std::string_view kJarHelp = R"(Usage: quern jar JAR [MAIN] [ARGUMENTS]
 
-Runs 'quern streaming ARGUMENTS', and logs as Hadoop's client does. The jar need not exist.
+Runs a Java program as 'hadoop jar' does, with its jobs on Quern's engine. MAIN is the main class,
+unless the jar names one. A program that uses ToolRunner takes -D, -files, -libjars and -archives.
+Hadoop's jars come from the installed Hadoop, or else from 'quern setup java'.
 
-Example:
+For .../hadoop-streaming*.jar, which need not exist, this runs 'quern streaming ARGUMENTS', and logs
+as Hadoop's client does.
+
+Examples:
+  quern jar wordcount.jar WordCount books counts
+  quern jar join.jar -libjars h2.jar -files cities.tsv visits joined
   quern jar hadoop-streaming.jar -input logs -output counts -mapper 'cut -f1' -reducer 'uniq -c'
 )";
 
@@ -26,13 +33,14 @@ Example:
   quern version | head -1
 )";
 
-bool asks_for_help(Words words) {
-  return !words.empty() && (words[0] == "--help" || words[0] == "-help" || words[0] == "-h");
-}
-
 int run_streaming_as_hadoop(Words words) {
   set_log_style(LogStyle::kHadoop);
   return run_streaming(words);
+}
+
+int run_jar_as_hadoop(Words words) {
+  set_log_style(LogStyle::kHadoop);
+  return run_jar(words);
 }
 
 struct HadoopCommand {
@@ -41,16 +49,25 @@ struct HadoopCommand {
   int (*run)(Words);
 };
 
-constexpr std::array<HadoopCommand, 8> kHadoopCommands{{
+constexpr std::array<HadoopCommand, 13> kHadoopCommands{{
     {"hadoop", "fs", run_fs},
     {"hadoop", "dfs", run_fs},
-    {"hadoop", "jar", run_jar},
+    {"hadoop", "jar", run_jar_as_hadoop},
+    {"hadoop", "classpath", run_classpath},
     {"hadoop", "version", run_version},
     {"hdfs", "dfs", run_fs},
     {"hdfs", "version", run_version},
     {"mapred", "streaming", run_streaming_as_hadoop},
+    {"mapred", "classpath", run_classpath},
     {"mapred", "version", run_version},
+    {"yarn", "jar", run_jar_as_hadoop},
+    {"yarn", "classpath", run_classpath},
+    {"yarn", "version", run_version},
 }};
+
+bool looks_like_class(const std::string& word) {
+  return word.find('.') != std::string::npos || (word[0] >= 'A' && word[0] <= 'Z');
+}
 
 /// Takes the options of Hadoop's start scripts, and returns the words after them.
 Words after_script_options(Words words) {
@@ -67,6 +84,10 @@ Words after_script_options(Words words) {
 
 }  // namespace
 
+bool asks_for_help(Words words) {
+  return !words.empty() && (words[0] == "--help" || words[0] == "-help" || words[0] == "-h");
+}
+
 int run_jar(Words words) {
   if (asks_for_help(words)) {
     print(kJarHelp);
@@ -76,10 +97,7 @@ int run_jar(Words words) {
   const std::string name = words[0].substr(words[0].rfind('/') + 1);
   if (!name.starts_with("hadoop") || name.find("streaming") == name.npos ||
       !name.ends_with(".jar")) {
-    fail(
-        "cannot run {}: Quern has no JVM, and takes the place of hadoop-streaming*.jar only. Run "
-        "other jars with Hadoop's own command",
-        in_quotes(words[0]));
+    return run_java_jar(words);
   }
   return run_streaming_as_hadoop(words.subspan(1));
 }
@@ -104,6 +122,11 @@ int run_hadoop_program(std::string_view program, Words words) {
     if (!words.empty() && command.name == words[0]) return command.run(words.subspan(1));
     names.emplace_back(command.name);
   }
+  if (program == "hadoop" && !words.empty() && looks_like_class(words[0])) {
+    set_log_style(LogStyle::kHadoop);
+    return run_java_class(words);
+  }
+  if (program == "hadoop") names.emplace_back("CLASS");
   const std::string usage = formatted("This {0} is Quern. Usage: {0} [--config DIR] {1} ...",
                                       program, joined(names, "|"));
   if (asks_for_help(words)) {

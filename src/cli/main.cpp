@@ -20,10 +20,13 @@ struct Subcommand {
 
 constexpr std::array kSubcommands{
     Subcommand{"streaming", run_streaming, "Run a Hadoop Streaming job."},
+    Subcommand{"jar", run_jar, "Run a Java job's jar, as 'hadoop jar' would."},
     Subcommand{"cache", run_cache, "List or clean this machine's cache of side files."},
     Subcommand{"splits", run_splits, "Explain how many map tasks an input gets, and where."},
     Subcommand{"fs", run_fs, "Hadoop's file shell, for local files and HDFS."},
-    Subcommand{"jar", run_jar, "Run a Streaming job as 'hadoop jar' would."},
+    Subcommand{"setup", run_setup,
+               "Fetch Hadoop's jars for Java jobs, where no Hadoop is installed."},
+    Subcommand{"classpath", run_classpath, "Print Hadoop's class path, to compile a Java job."},
     Subcommand{"version", run_version, "Print the release of Hadoop that Quern stands in for."},
     Subcommand{"jobs", run_jobs, "List the jobs that have run."},
     Subcommand{"logs", run_logs, "Show what a job's tasks printed."},
@@ -54,6 +57,7 @@ int dispatch(Words words) {
     print("Quern " QUERN_VERSION "\n");
     return 0;
   }
+  if (name == "java-engine") return run_java_engine(words.subspan(1));
   std::vector<std::string> names;
   for (const Subcommand& subcommand : kSubcommands) {
     if (subcommand.name == name) return subcommand.run(words.subspan(1));

@@ -1,6 +1,7 @@
 #include "base/log.hpp"
 #include "cli/subcommands.hpp"
 #include "engine/run_job.hpp"
+#include "kinds/java/java_formats.hpp"
 #include "kinds/streaming/streaming_job.hpp"
 #include "kinds/streaming/streaming_options.hpp"
 
@@ -31,7 +32,8 @@ Examples:
 
 int run_streaming(Words words) {
   if (auto plan = parse_streaming_options(words)) {
-    run_job(std::move(*plan), streaming_job());
+    const auto with_java = make_java_formats_job(plan->settings, false);
+    run_job(std::move(*plan), with_java ? *with_java : streaming_job());
   } else {
     print(formatted("{}{}{}", kStreamingUsage, describe_streaming_options(), kStreamingExamples));
   }

@@ -17,11 +17,21 @@ int run_logs(Words words);
 int run_replay(Words words);
 int run_report(Words words);
 int run_settings(Words words);
+int run_setup(Words words);
 int run_streaming(Words words);
 int run_splits(Words words);
 int run_version(Words words);
 
-/// Quern started through a link named `hadoop`, `hdfs` or `mapred`.
+/// `hadoop CLASS`, `hadoop classpath`, and `hadoop jar` for a jar that is not Streaming's.
+int run_java_class(Words words);
+int run_classpath(Words words);
+int run_java_jar(Words words);
+/// What the driver of a Java job starts.
+int run_java_engine(Words words);
+
+bool asks_for_help(Words words);
+
+/// Quern started through a link named `hadoop`, `hdfs`, `mapred` or `yarn`.
 bool is_hadoop_program(std::string_view program);
 int run_hadoop_program(std::string_view program, Words words);
 

@@ -48,22 +48,6 @@ void sweep_abandoned(const Path& parent) {
   }
 }
 
-/// Syncs at once all the files and folders in a tree, so that they share the disk's flushes. These
-/// include whatever tasks put there by themselves.
-void sync_tree(const std::string& top) {
-  constexpr int kSyncsAtOnce = 32;
-  std::vector<std::filesystem::directory_entry> entries{std::filesystem::directory_entry(top)};
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(top)) {
-    if (!entry.is_symlink()) entries.push_back(entry);
-  }
-  parallel_for(entries.size(), kSyncsAtOnce, [&](std::size_t index) {
-    throw_if_interrupted();
-    const std::filesystem::directory_entry& entry = entries[index];
-    if (entry.is_directory()) sync_folder(entry.path());
-    if (entry.is_regular_file()) Descriptor::open(entry.path(), O_RDONLY).sync();
-  });
-}
-
 /// The folders of attempts and of committed tasks whose names pass the test.
 std::vector<Path> folders_named(FileSystem& file_system, const Path& work_folder,
                                 const std::function<bool(const std::string&)>& test) {
@@ -103,6 +87,20 @@ void gather(FileSystem& file_system, std::span<const Path> folders, const Path& 
 }
 
 }  // namespace
+
+void sync_tree(const std::string& top) {
+  constexpr int kSyncsAtOnce = 32;
+  std::vector<std::filesystem::directory_entry> entries{std::filesystem::directory_entry(top)};
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(top)) {
+    if (!entry.is_symlink()) entries.push_back(entry);
+  }
+  parallel_for(entries.size(), kSyncsAtOnce, [&](std::size_t index) {
+    throw_if_interrupted();
+    const std::filesystem::directory_entry& entry = entries[index];
+    if (entry.is_directory()) sync_folder(entry.path());
+    if (entry.is_regular_file()) Descriptor::open(entry.path(), O_RDONLY).sync();
+  });
+}
 
 void Committer::require_absent(FileSystem& file_system, const Path& folder) {
   if (file_system.status(folder)) {
@@ -159,7 +157,8 @@ void Committer::commit_job(const Configuration& conf) {
   if (!local_work_folder_ || !remove_tree((*local_work_folder_ / kAttemptsFolder).path()))
     file_system_.remove(work_folder_ / kAttemptsFolder);
   const bool sync = keys::kSyncOutput.get(conf);
-  if (keys::kMarkSuccess.get(conf)) {
+  // A Java committer has made its own.
+  if (keys::kMarkSuccess.get(conf) && !file_system_.status(work_folder_ / "_SUCCESS")) {
     file_system_.create(work_folder_ / "_SUCCESS", Durability::kBuffered)->close();
   }
   if (sync && local_work_folder_) sync_tree(local_work_folder_->path());

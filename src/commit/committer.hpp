@@ -35,6 +35,10 @@ bool has_committed(FileSystem& file_system, const Path& work_folder, TaskKind ki
 /// A place in the work folder for files that are no part of the output.
 Path scratch_folder(const Path& work_folder);
 
+/// Syncs at once all the files and folders in a local tree, so that they share the disk's flushes.
+/// These include whatever tasks put there by themselves.
+void sync_tree(const std::string& top);
+
 /// Owns a job's work folder, and makes it the output.
 class Committer {
  public:

@@ -36,6 +36,7 @@ class LocalExecutor final : public Executor {
     }
     reaper_.reset();  // No process that a command left may touch the output from here on.
     if (tasks_with_users_code(job.plan) > 1) side_files_->check_unchanged();
+    if (!job.kind.has_output_folder()) return ledger.counters();
     commit_attempts(job.file_systems.of(job.plan.work_folder), job.plan.work_folder, job.plan.id,
                     ledger.successes());
     return ledger.counters();

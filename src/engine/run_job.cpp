@@ -70,7 +70,7 @@ Path output_folder_of(const Configuration& conf, FileSystems& file_systems) {
 void plan_job(const PlannedJob& job) {
   JobPlan& plan = job.plan;
   plan.maps = job.kind.input(plan, job.file_systems)->plan(plan.settings, plan.spec.input);
-  put_in_task_order(plan.maps.splits, plan.settings);
+  if (!plan.maps.is_in_task_order) put_in_task_order(plan.maps.splits, plan.settings);
   keys::kUserName.set(plan.settings, user_name());
   plan_stages_and_check(job);
 }
@@ -80,22 +80,31 @@ Counters plan_run_and_commit(JobPlan& plan, const JobKind& kind, Observers& obse
   const std::unique_ptr<Executor> executor = choose_executor(plan);
   FileSystems file_systems(conf, executor->opener());
   PlannedJob job{kind, file_systems, plan};
-  const Path folder = output_folder_of(conf, file_systems);
-  Committer::require_absent(file_systems.of(folder), folder);
-  keys::kOutputPath.set(conf, folder.uri());
+  std::optional<Path> folder;
+  if (kind.has_output_folder()) {
+    folder = output_folder_of(conf, file_systems);
+    Committer::require_absent(file_systems.of(*folder), *folder);
+    keys::kOutputPath.set(conf, folder->uri());
+  }
   if (plan.spec.total_order) find_cut_points(plan, kind);
-  plan.id = new_job_id();
+  if (plan.id.empty()) plan.id = new_job_id();
   plan_job(job);
 
-  Committer output(file_systems.of(folder), folder, plan.id);
-  plan.work_folder = output.work_folder();
+  std::optional<Committer> output;
+  if (folder)
+    plan.work_folder = output.emplace(file_systems.of(*folder), *folder, plan.id).work_folder();
   JobResult result;
   try {
+    kind.set_up(plan, file_systems);
     result.counters = executor->run(job, observers);
     throw_if_interrupted();
-    output.commit_job(conf);
+    kind.commit(plan, file_systems);
+    if (output) output->commit_job(conf);
   } catch (const std::exception& error) {
-    if (observers.has_started()) observers.job_ended({.error = error.what()});
+    const bool was_killed =
+        interrupt_signal() != 0 || dynamic_cast<const Interrupted*>(&error) != nullptr;
+    if (observers.has_started())
+      observers.job_ended({.error = error.what(), .was_killed = was_killed});
     throw;
   }
   observers.job_ended(result);
@@ -126,12 +135,14 @@ void plan_stages_and_check(const PlannedJob& job) {
   budget_of(job.plan.settings);  // Any bad value is better found now than in a task.
 }
 
-Counters run_job(JobPlan plan, const JobKind& kind) {
-  check_settings(plan.settings);
+Counters run_job(JobPlan plan, const JobKind& kind, JobObserver* also) {
+  check_settings(kind.settings_to_check(plan));
   Console console;
   HistoryWriter history_writer;
+  std::vector<JobObserver*> observers{&console, &history_writer};
+  if (also != nullptr) observers.push_back(also);
   try {
-    return run_observed(plan, kind, Observers({&console, &history_writer}));
+    return run_observed(plan, kind, Observers(std::move(observers)));
   } catch (const Interrupted&) {
     throw;
   } catch (const Error& error) {

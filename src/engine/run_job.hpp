@@ -8,8 +8,8 @@ namespace quern {
 void plan_stages_and_check(const PlannedJob& job);
 
 /// Plans, runs and commits a job wherever its settings say, showing it on standard error. Returns
-/// its counters or throws why it failed; then there is no output.
-Counters run_job(JobPlan plan, const JobKind& kind);
+/// its counters or throws why it failed; then there is no output. `also` hears of it too.
+Counters run_job(JobPlan plan, const JobKind& kind, JobObserver* also = nullptr);
 
 /// The same, except that only `observer` hears of it.
 Counters run_job(JobPlan plan, const JobKind& kind, JobObserver& observer);

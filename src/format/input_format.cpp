@@ -80,8 +80,10 @@ const StockInput& stock_input(std::string_view name) {
   if (stock != kStockInputs.end()) return *stock;
   std::vector<std::string> known{std::string(kNLineName)};
   for (const StockInput& input : kStockInputs) known.emplace_back(input.name);
-  fail("the input format {} has no native version; Quern has {}", in_quotes(name),
-       joined(known, ", "));
+  fail(
+      "the input format {} has no native version; Quern has {}. To use a Java class, ship its jar "
+      "with -libjars",
+      in_quotes(name), joined(known, ", "));
 }
 
 const StockInput& stock_reader(std::string_view name) {
@@ -101,6 +103,11 @@ std::unique_ptr<InputFormat> make_input_format(const Configuration& conf, const 
   if (reader.empty() && stock->name == "StreamInputFormat") reader = keys::kReaderClass.get(conf);
   if (!reader.empty()) stock = &stock_reader(reader.substr(0, reader.find(',')));
   return std::make_unique<FileInputFormat>(*stock, conf, spec, file_systems);
+}
+
+bool is_native_input_format(std::string_view name) {
+  const std::string_view stock = stock_class_name(name);
+  return stock == kNLineName || std::ranges::count(kStockInputs, stock, &StockInput::name) != 0;
 }
 
 std::size_t reader_memory(std::span<const InputSplit> splits, const InputSpec& spec) {

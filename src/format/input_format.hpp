@@ -42,6 +42,8 @@ class InputFormat : public Interface {
 std::unique_ptr<InputFormat> make_input_format(const Configuration& conf, const InputSpec& spec,
                                                FileSystems& file_systems);
 
+bool is_native_input_format(std::string_view name);
+
 /// About how much a reader of any of these splits needs for its codec.
 std::size_t reader_memory(std::span<const InputSplit> splits, const InputSpec& spec);
 

@@ -159,6 +159,12 @@ constexpr std::array kStockOutputs{
 
 }  // namespace
 
+bool is_native_output_format(std::string_view name) {
+  const std::string_view stock = stock_class_name(name);
+  return stock == "LazyOutputFormat" ||
+         std::ranges::count(kStockOutputs, stock, &StockOutput::name) != 0;
+}
+
 std::unique_ptr<OutputFormat> make_output_format(const Configuration& conf, RecordTypes types,
                                                  const PartTypes& parts,
                                                  FileSystems& file_systems) {
@@ -171,7 +177,7 @@ std::unique_ptr<OutputFormat> make_output_format(const Configuration& conf, Reco
     std::ranges::transform(kStockOutputs, known.begin(), &StockOutput::name);
     fail(
         "the output format {} has no native version; Quern has {} and LazyOutputFormat, and -D "
-        "{}=true chooses folders by key",
+        "{}=true chooses folders by key. To use a Java class, ship its jar with -libjars",
         in_quotes(name), joined(known, ", "), keys::kOutputByKey.name);
   }
   auto files = stock->make({conf, types, parts, file_systems,

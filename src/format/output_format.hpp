@@ -28,6 +28,8 @@ class OutputFormat : public Interface {
   [[nodiscard]] virtual std::size_t writer_memory() const { return 0; }
 };
 
+bool is_native_output_format(std::string_view name);
+
 /// Checks the format's settings, and refuses a class or codec that has no native version.
 std::unique_ptr<OutputFormat> make_output_format(const Configuration& conf, RecordTypes types,
                                                  const PartTypes& parts, FileSystems& file_systems);

@@ -23,14 +23,6 @@ bool names_a_cluster(const Configuration& conf) {
          conf.contains("dfs.namenode.rpc-address") || conf.contains("dfs.namenode.http-address");
 }
 
-std::string stand_in_folder(const Configuration& conf) {
-  std::string given = keys::kStandInFolder.get(conf);
-  if (!given.empty()) return given;
-  // This is how a Streaming task sees its job's setting, so `quern fs` in a task finds the folder.
-  return environment_value("quern_hdfs_dir")
-      .value_or(xdg_folder("XDG_DATA_HOME", ".local/share") + "/hdfs");
-}
-
 class HdfsStandIn final : public FileSystem {
  public:
   explicit HdfsStandIn(const Configuration& conf)
@@ -171,6 +163,14 @@ class HdfsStandIn final : public FileSystem {
 };
 
 }  // namespace
+
+std::string stand_in_folder(const Configuration& conf) {
+  std::string given = keys::kStandInFolder.get(conf);
+  if (!given.empty()) return given;
+  // This is how a Streaming task sees its job's setting, so `quern fs` in a task finds the folder.
+  return environment_value("quern_hdfs_dir")
+      .value_or(xdg_folder("XDG_DATA_HOME", ".local/share") + "/hdfs");
+}
 
 bool is_on_stand_in(const Path& path, const Configuration& conf) {
   if (path.scheme() != "hdfs" || !path.authority().empty() || names_a_cluster(conf)) return false;

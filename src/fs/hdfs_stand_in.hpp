@@ -11,6 +11,9 @@ namespace quern {
 /// cluster. If they name one, its files are never looked for anywhere else.
 bool is_on_stand_in(const Path& path, const Configuration& conf);
 
+/// `quern.hdfs.dir`, or its default.
+std::string stand_in_folder(const Configuration& conf);
+
 /// A local folder, `quern.hdfs.dir`, that passes for HDFS. No path or link leads out of it.
 std::unique_ptr<FileSystem> open_stand_in(const Configuration& conf);
 

@@ -141,17 +141,19 @@ void Console::job_ended(const JobResult& result) {
     if (speaks_hadoop()) note(formatted("Job {} failed with state FAILED", job_->plan.id));
     return;
   }
-  const Path output(keys::kOutputPath.get(job_->plan.settings));
+  const std::string folder = keys::kOutputPath.get(job_->plan.settings);
+  const Path output = folder.empty() ? Path() : Path(folder);
   if (speaks_hadoop()) {
     show_percentages({1, job_->plan.reducers > 0 ? 1.0 : 0.0});
     note(formatted("Job {} completed successfully", job_->plan.id));
     note(describe_counters(result.counters));
+    if (folder.empty()) return;
     note(formatted("Output directory: {}://{}{}", output.scheme(), output.authority(),
                    output.path()));
   } else {
     note(describe_counters(result.counters));
-    note(formatted("Done in {}. Output directory: {}", human_duration(steady_seconds() - started_),
-                   printable(output.shown())));
+    note(formatted("Done in {}.{}{}", human_duration(steady_seconds() - started_),
+                   folder.empty() ? "" : " Output directory: ", printable(output.shown())));
   }
 }
 

@@ -16,7 +16,8 @@ bool is_shipped(const Configuration& conf, std::string_view name) {
                              [&](const std::string& uri) { return link_of_uri(uri) == name; });
 }
 
-/// A file that a task's standard error says is missing, though it lies where the job was launched.
+/// A file that a task's error or standard error says is missing, though it lies where the job was
+/// launched.
 std::optional<std::string> forgotten_file(const Configuration& conf, std::string_view log) {
   for (std::string& line : split(log, '\n')) {
     if (line.find("No such file or directory") == std::string::npos) continue;
@@ -50,7 +51,7 @@ std::string describe_failure(const PlannedJob& job, const AttemptReport& report)
     if (line.ends_with('\r')) line.pop_back();
     text += formatted("\n    {}", line);
   }
-  if (const auto file = forgotten_file(job.plan.settings, log)) {
+  if (const auto file = forgotten_file(job.plan.settings, formatted("{}\n{}", report.error, log))) {
     text += formatted("\n  Tasks run in a folder of their own; ship {} there with -files.",
                       in_quotes(*file));
   }

@@ -27,6 +27,7 @@ struct JobProgress {
 struct JobResult {
   std::string error;  ///< Empty if the output has been committed.
   Counters counters;
+  bool was_killed = false;
 };
 
 /// Hears of a job as it runs. Calls may come from any thread, but never at the same time.

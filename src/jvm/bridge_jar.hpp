@@ -4,7 +4,7 @@
 
 namespace quern {
 
-/// The jar made of bridge/; empty if this build had no Java. The build writes the definition.
+/// The jar made of java/; empty if this build had no Java. The build writes the definition.
 std::string_view bridge_jar();
 
 }  // namespace quern

@@ -11,6 +11,7 @@
 #include "base/system.hpp"
 #include "config/keys/cluster.hpp"
 #include "config/resources.hpp"
+#include "jvm/hadoop_download.hpp"
 
 namespace quern {
 namespace {
@@ -23,27 +24,9 @@ std::vector<std::string> folders_to_search(const char* home_variable) {
   return folders;
 }
 
-std::string find_java() {
-  if (auto java = find_on_path("java", joined(folders_to_search("JAVA_HOME"), ":"))) return *java;
-  fail(
-      "a job on YARN needs Java, and there is none in JAVA_HOME or on PATH; install it, or run on "
-      "this machine with -D mapreduce.framework.name=local");
-}
-
 bool is_link_to_quern(const std::string& program) {
   const std::filesystem::path target = std::filesystem::canonical(program);
   return target.filename() == "quern" || std::filesystem::equivalent(target, executable_path());
-}
-
-std::string find_hadoop() {
-  for (const std::string& folder : folders_to_search("HADOOP_HOME")) {
-    const auto found = find_on_path("hadoop", folder);
-    if (found && !is_link_to_quern(*found)) return *found;
-  }
-  fail(
-      "a job on YARN needs Hadoop's jars, and Hadoop's own `hadoop` command is neither in "
-      "HADOOP_HOME nor on PATH; put it there, or set {}",
-      keys::kHadoopClasspath.name);
 }
 
 /// What `hadoop classpath` prints, which takes it well under a second.
@@ -69,9 +52,11 @@ std::string read_classpath(const Descriptor& output, const ChildProcess& child) 
 
 std::string ask_for_classpath(const std::string& hadoop) {
   Pipe output = Pipe::open(hadoop);
+  Environment environment = current_environment();
+  environment.erase("HADOOP_CLASSPATH");  // Those are the user's classes, not Hadoop's.
   ChildProcess child({.program = hadoop,
                       .arguments = {hadoop, "classpath"},
-                      .environment = current_environment(),
+                      .environment = std::move(environment),
                       .descriptors = {-1, output.write_end.get(), 2}});
   output.write_end.close();
   const std::string printed(trimmed(read_classpath(output.read_end, child)));
@@ -84,18 +69,50 @@ std::string ask_for_classpath(const std::string& hadoop) {
 
 }  // namespace
 
+std::string find_java() {
+  if (auto java = find_on_path("java", joined(folders_to_search("JAVA_HOME"), ":"))) return *java;
+  fail(
+      "this needs Java, and there is none in JAVA_HOME or on PATH; install it, as by 'apt install "
+      "default-jre-headless'");
+}
+
+std::optional<std::string> find_hadoop() {
+  for (const std::string& folder : folders_to_search("HADOOP_HOME")) {
+    auto found = find_on_path("hadoop", folder);
+    if (found && !is_link_to_quern(*found)) return found;
+  }
+  return std::nullopt;
+}
+
+std::string hadoop_classpath(const Configuration& conf) {
+  std::string given = keys::kHadoopClasspath.get(conf);
+  if (!given.empty()) return given;
+  if (const auto hadoop = find_hadoop()) return ask_for_classpath(*hadoop);
+  if (std::filesystem::is_directory(fetched_jars_folder())) return fetched_jars_folder() + "/*";
+  fail(
+      "this needs Hadoop's jars, and Hadoop's own `hadoop` command is neither in HADOOP_HOME nor "
+      "on "
+      "PATH. Run 'quern setup java' to fetch them, or set {}",
+      keys::kHadoopClasspath.name);
+}
+
+std::vector<std::string> words_of_variable(const char* name) {
+  std::vector<std::string> words = split(environment_value(name).value_or(""), ' ');
+  std::erase(words, "");
+  return words;
+}
+
 std::vector<std::string> hadoop_java_command(const Configuration& conf,
                                              const std::string& extra_jar) {
   // It moves no records, so a quick start matters more than peak speed.
   std::vector<std::string> words{find_java(), "-XX:TieredStopAtLevel=1"};
   for (const char* variable : {"HADOOP_OPTS", "HADOOP_CLIENT_OPTS"}) {
-    for (std::string& word : split(environment_value(variable).value_or(""), ' ')) {
-      if (!word.empty()) words.push_back(std::move(word));
-    }
+    std::ranges::move(words_of_variable(variable), std::back_inserter(words));
   }
-  std::string classpath = keys::kHadoopClasspath.get(conf);
-  if (classpath.empty()) classpath = ask_for_classpath(find_hadoop());
-  if (const auto settings = site_folder()) classpath += ":" + *settings;
+  std::string classpath = hadoop_classpath(conf);
+  for (const auto& more : {environment_value("HADOOP_CLASSPATH"), site_folder()}) {
+    if (more) classpath += ":" + *more;
+  }
   words.insert(words.end(), {"-cp", formatted("{}:{}", classpath, extra_jar)});
   return words;
 }

@@ -79,6 +79,9 @@ class RecordSink : public Interface {
   /// them. Whoever has such lines already may then hand them to `write_lines` instead.
   [[nodiscard]] virtual const LineStyle* line_style() const { return nullptr; }
   virtual void write_lines(Lines lines);
+
+  /// From a stage that sorts for itself: what follows starts again in the order.
+  virtual void end_run() {}
 };
 
 }  // namespace quern

@@ -28,7 +28,9 @@ struct Aggregation {
   std::size_t total_size = 0;
   /// Whether the combiner runs after the sort, on one partition at a time, as in Hadoop.
   bool combines_sorted = false;
-  QUERN_FIELDS(table, total_size, combines_sorted)
+  /// Whether the table is never bypassed, and gives the combiner its keys in order.
+  bool is_exhaustive = false;
+  QUERN_FIELDS(table, total_size, combines_sorted, is_exhaustive)
 };
 
 /// The job's combiner, as one attempt runs it.

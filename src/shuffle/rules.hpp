@@ -31,6 +31,11 @@ struct ShuffleRules {
   std::unique_ptr<Partitioner> partitioner;
   std::unique_ptr<SortOrder> order;  ///< Null for the order of the keys' bytes.
   Aggregation aggregation;
+  /// How many bytes at the start of each key give its partition, where the mapper has chosen that.
+  std::size_t partition_size = 0;
+  /// Whether the mapper sorts its records and the reducer merges them, in an order that only they
+  /// know. The shuffle then keeps runs apart: see RecordSink::end_run and Shuffle::open_runs.
+  bool is_presorted = false;
 
   [[nodiscard]] bool counts_repeats() const {
     return aggregation.table == Aggregation::Table::kCounts;

@@ -37,8 +37,9 @@ Shuffle::Shuffle(const ShuffleRules& rules, const Configuration& conf, std::uint
 std::unique_ptr<ShuffleWriter> Shuffle::open_writer(std::size_t memory) {
   const std::size_t runs = std::clamp<std::size_t>(memory / kMemoryPerRun, 1, kMostRuns);
   // The more that a combiner sees at once, the more it saves, and the less often it is started.
+  // A run that the mapper has sorted should stay one.
   const std::size_t ideal =
-      rules_.aggregation.combines_sorted
+      rules_.aggregation.combines_sorted || rules_.is_presorted
           ? memory
           : std::max({kRunForCpuCache, input_bytes_ / runs, rules_.partitions * kRunPerPartition});
   const std::size_t most = memory / 8 * eighths_for_runs(rules_.aggregation.table);
@@ -79,8 +80,20 @@ std::uint64_t Shuffle::bytes_of(std::uint32_t partition) {
 std::unique_ptr<ShuffleReader> Shuffle::open_reader(std::uint32_t partition, std::size_t memory,
                                                     std::size_t threads, Heartbeat& heartbeat,
                                                     Fold* fold) {
-  return std::make_unique<ShuffleReader>(segments_of(partition), rules_,
-                                         MergeResources{memory, threads, spills_}, heartbeat, fold);
+  return std::make_unique<ShuffleReader>(
+      rules_.is_presorted ? std::vector<Segment>() : segments_of(partition), rules_,
+      MergeResources{memory, threads, spills_}, heartbeat, fold);
+}
+
+std::vector<SegmentReader> Shuffle::open_runs(std::uint32_t partition, std::size_t memory) {
+  constexpr std::size_t kLargestRead = 96 << 10;
+  std::vector<SegmentReader> runs;
+  if (!rules_.is_presorted) return runs;
+  const std::vector<Segment> segments = segments_of(partition);
+  for (const Segment& segment : segments) {
+    runs.emplace_back(segment, std::min(memory / 2 / segments.size(), kLargestRead));
+  }
+  return runs;
 }
 
 void Shuffle::export_partition(std::uint32_t partition, ByteSink& to) {

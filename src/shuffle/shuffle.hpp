@@ -6,6 +6,7 @@
 
 #include "base/byte_stream.hpp"
 #include "shuffle/reader.hpp"
+#include "shuffle/run/segment_reader.hpp"
 #include "shuffle/writer.hpp"
 
 namespace quern {
@@ -33,6 +34,9 @@ class Shuffle {
   /// `threads` is how many may work on its merge. `fold` may be null.
   std::unique_ptr<ShuffleReader> open_reader(std::uint32_t partition, std::size_t memory,
                                              std::size_t threads, Heartbeat& heartbeat, Fold* fold);
+  /// If the rules say `is_presorted`, that reader is empty, and these give the partition's runs in
+  /// the order of their maps. Otherwise there are none.
+  std::vector<SegmentReader> open_runs(std::uint32_t partition, std::size_t memory);
 
   /// Writes a partition as it travels to another machine.
   void export_partition(std::uint32_t partition, ByteSink& to);

@@ -18,6 +18,7 @@ class ShuffleWriter final : public RecordSink {
   /// The combiner of the attempt that writes from now on. It must last until that has ended.
   void use(Combiner& combiner) { combiner_ = &combiner; }
   void write(RecordSpan records) override;
+  void end_run() override { collector_.end_run(); }
 
   /// How many records have gone to files since the last call.
   std::uint64_t take_spilled_records() { return collector_.take_spilled_records(); }

@@ -27,8 +27,8 @@ bool is_folder_for_tasks(const SideFile& file) {
 
 class LinkedFolder final : public TaskFolder {
  public:
-  LinkedFolder(std::string path, std::span<const SideFile> files)
-      : path_(std::move(path)), files_(files) {}
+  LinkedFolder(std::string path, std::span<const SideFile> files, bool is_borrowed = false)
+      : path_(std::move(path)), files_(files), is_borrowed_(is_borrowed) {}
 
   ~LinkedFolder() override {
     for (const StagedFile* staged : hard_linked_) {
@@ -37,7 +37,7 @@ class LinkedFolder final : public TaskFolder {
       change_hard_links(staged->content, staged->size,
                         [&] { ::unlink(formatted("{}/{}", path_, staged->file.link).c_str()); });
     }
-    remove_tree(path_);
+    is_borrowed_ ? remove_children(path_) : static_cast<void>(remove_tree(path_));
   }
 
   /// A file gets a hard link where it can. Interpreters follow a symbolic one, and would then look
@@ -83,6 +83,7 @@ class LinkedFolder final : public TaskFolder {
  private:
   std::string path_;
   std::span<const SideFile> files_;
+  bool is_borrowed_;
   std::vector<const StagedFile*> hard_linked_;
 };
 
@@ -117,6 +118,12 @@ class CachedSideFiles final : public SideFiles {
     auto folder =
         std::make_unique<LinkedFolder>(formatted("{}/{}", cache_.job_folder(), name), files_);
     if (if_empty || !staged_.empty()) make_folder(folder->path(), 0700);
+    for (const StagedFile& staged : staged_) folder->link(staged);
+    return folder;
+  }
+
+  std::unique_ptr<TaskFolder> furnish(const std::string& path) override {
+    auto folder = std::make_unique<LinkedFolder>(path, files_, true);
     for (const StagedFile& staged : staged_) folder->link(staged);
     return folder;
   }

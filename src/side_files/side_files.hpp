@@ -45,6 +45,10 @@ class SideFiles : public Interface {
   virtual std::unique_ptr<TaskFolder> make_task_folder(const std::string& name,
                                                        bool if_empty = true) = 0;
 
+  /// The same in an empty folder that exists, and is only emptied again. A JVM that runs one
+  /// attempt after another cannot change its working folder.
+  virtual std::unique_ptr<TaskFolder> furnish(const std::string& folder) = 0;
+
   [[nodiscard]] virtual const std::vector<StagedFile>& staged() const = 0;
 
   /// A read-only copy of a local file that the job did not ship, the same for all of its tasks.

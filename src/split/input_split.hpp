@@ -24,11 +24,13 @@ struct InputSplit {
   std::vector<std::string> hosts;
   /// The split's place in the planner's order, which is the order of one key's values.
   std::uint64_t order = 0;
+  /// The object that a Java format made, in base64. Then `ranges` only describes it.
+  std::string serialized;
 
   [[nodiscard]] std::uint64_t length() const;
   /// For messages: "'/data/a.txt' bytes 0-1024".
   [[nodiscard]] std::string describe() const;
-  QUERN_FIELDS(ranges, hosts, order)
+  QUERN_FIELDS(ranges, hosts, order, serialized)
 };
 
 std::uint64_t total_length(std::span<const InputSplit> splits);

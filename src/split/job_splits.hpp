@@ -20,6 +20,8 @@ struct JobSplits {
   /// What to set to give every core a map task, such as "-D mapreduce.job.maps=8". Empty if they
   /// all have one already, or no setting would help.
   std::string setting_for_all_cores;
+  /// Whether Hadoop's own client has done what put_in_task_order does.
+  bool is_in_task_order = false;
 };
 
 /// The files that the job's input paths name, in the order listed, by Hadoop's rules for patterns,

@@ -127,10 +127,12 @@ std::uint64_t write_part_file(const Pipeline& pipeline, const Stage& stage, Reco
   return sink.records();
 }
 
-std::vector<HeavyKey> heavy_keys_as_text(const KeyCensus& census, FieldType type) {
+std::vector<HeavyKey> heavy_keys_as_text(const KeyCensus& census, const ShuffleRules& rules) {
+  const FieldType type = rules.types.key;
   std::vector<HeavyKey> keys = census.heaviest();
   for (HeavyKey& heavy : keys) {
     const bool is_cut = heavy.key.size() == KeyCensus::kLongestKey;
+    heavy.key.erase(0, rules.partition_size);
     Buffer text;
     append_field_text(is_cut && type == FieldType::kTypedBytes ? FieldType::kBytes : type,
                       heavy.key, text);
@@ -152,6 +154,7 @@ void run_map_attempt(const Pipeline& pipeline, TaskContext& context, const MapOu
   counter::kMapInputRecords.add(counters, input.records());
   counter::kMapOutputRecords.add(counters, written);
   counter::kBytesRead.add(counters, reader->bytes_read());
+  pipeline.mapper->finish(context);
 }
 
 void run_reduce_attempt(const Pipeline& pipeline, TaskContext& context, Shuffle& shuffle,
@@ -162,14 +165,17 @@ void run_reduce_attempt(const Pipeline& pipeline, TaskContext& context, Shuffle&
   const std::unique_ptr<Fold> fold = make_fold(pipeline, context);
   const auto input = shuffle.open_reader(partition, memory - context.stage_memory, threads,
                                          context.heartbeat, fold.get());
+  context.shuffle_bytes = shuffle.bytes_of(partition);
+  context.runs = shuffle.open_runs(partition, memory);
   const std::uint64_t written = write_part_file(pipeline, *pipeline.reducer, *input, context);
 
   Counters& counters = context.report.counters;
-  counter::kReduceInputGroups.add(counters, context.groups.value_or(input->census().groups()));
-  counter::kShuffleBytes.add(counters, shuffle.bytes_of(partition));
+  counter::kReduceInputGroups.add(counters, input->census().groups());
+  counter::kShuffleBytes.add(counters, context.shuffle_bytes);
   counter::kReduceInputRecords.add(counters, input->records());
   counter::kReduceOutputRecords.add(counters, written);
-  context.report.heavy_keys = heavy_keys_as_text(input->census(), pipeline.shuffle.types.key);
+  context.report.heavy_keys = heavy_keys_as_text(input->census(), pipeline.shuffle);
+  pipeline.reducer->finish(context);
 }
 
 }  // namespace quern

@@ -50,6 +50,7 @@ class MeteredSink : public RecordSink {
     sink_.write(records);
   }
 
+  void end_run() override { sink_.end_run(); }
   [[nodiscard]] const LineStyle* line_style() const override { return sink_.line_style(); }
 
   void write_lines(Lines lines) override {

@@ -20,7 +20,7 @@ Pipeline build_pipeline(const JobKind& kind, const JobPlan& plan, FileSystems& f
   PartTypes parts = plan.spec.input.copied_parts;
   if (parts.key.empty()) parts.key = plan.spec.output_parts.key;
   if (parts.value.empty()) parts.value = plan.spec.output_parts.value;
-  pipeline.output = make_output_format(plan.settings, last, parts, file_systems);
+  pipeline.output = kind.output(plan, last, parts, file_systems);
   return pipeline;
 }
 

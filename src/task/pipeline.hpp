@@ -31,6 +31,23 @@ class JobKind : public Interface {
   /// makes no sense.
   virtual void add_stages(const JobPlan& plan, Pipeline& pipeline) const = 0;
 
+  [[nodiscard]] virtual std::unique_ptr<OutputFormat> output(const JobPlan& plan, RecordTypes types,
+                                                             const PartTypes& parts,
+                                                             FileSystems& file_systems) const {
+    return make_output_format(plan.settings, types, parts, file_systems);
+  }
+
+  /// Whether the engine makes the job's output folder. If not, the job's own committer does all.
+  [[nodiscard]] virtual bool has_output_folder() const { return true; }
+  /// For a job with a committer of its own: before the first task, and after the last. The engine
+  /// then commits whatever the work folder holds.
+  virtual void set_up(const JobPlan& /*plan*/, FileSystems& /*file_systems*/) const {}
+  virtual void commit(const JobPlan& /*plan*/, FileSystems& /*file_systems*/) const {}
+
+  /// Those of the job's settings that only Quern could read, so that a stray one is a mistake.
+  [[nodiscard]] virtual Configuration settings_to_check(const JobPlan& plan) const {
+    return plan.settings;
+  }
   /// Checks before the first task: for any job, then for one that runs here or on a cluster.
   virtual void check(const JobPlan& /*plan*/) const {}
   virtual void check_here(const JobPlan& /*plan*/, SideFiles& /*side_files*/) const {}

@@ -27,6 +27,22 @@ struct JobSpec {
     QUERN_FIELDS(first, end)
   };
 
+  /// What the driver of a Java job has found out about it.
+  struct Java {
+    std::string jar;  ///< Empty for a program that was started by its class.
+    std::vector<std::string> class_path;
+    std::string text_format;    ///< The stock format by which the engine reads; else the JVM does.
+    bool writes_lines = false;  ///< Whether the engine writes the part files.
+    bool sorts_in_jvm = false;
+    bool sorts_by_comparator = false;  ///< By the stock one that the settings name.
+    bool has_combiner = false;
+    FieldType key_type = FieldType::kBytes;
+    std::vector<std::string> static_fields;  ///< Those whose values tasks got from the driver.
+    std::string for_tasks;                   ///< JSON that only tasks read.
+    QUERN_FIELDS(jar, class_path, text_format, writes_lines, sorts_in_jvm, sorts_by_comparator,
+                 has_combiner, key_type, static_fields, for_tasks)
+  };
+
   /// The user's classes by role, such as "mapper", in a form that only their kind of job knows.
   std::map<std::string, std::string, std::less<>> classes;
   InputSpec input;
@@ -40,8 +56,9 @@ struct JobSpec {
   PartTypes output_parts;
   std::vector<std::string> command_variables;  ///< Each `NAME=VALUE` of `-cmdenv`.
   std::string launch_folder;                   ///< Empty on a cluster.
+  std::optional<Java> java;
   QUERN_FIELDS(classes, input, rows, window, descending, group_parts, total_order, sample_ranges,
-               cut_points, output_parts, command_variables, launch_folder)
+               cut_points, output_parts, command_variables, launch_folder, java)
 };
 
 /// All that a process needs in order to run any task of a job. A front door fills in `settings`,
@@ -64,7 +81,7 @@ struct JobPlan {
   /// What a task of each phase needs for its reader and writer.
   std::size_t map_codec_memory = 0;
   std::size_t reduce_codec_memory = 0;
-  Path work_folder;  ///< See Committer.
+  Path work_folder;  ///< See Committer. Empty if the engine makes no output folder.
 
   [[nodiscard]] bool maps_start_commands() const {
     return !mapper.command.empty() || (combiner && !combiner->command.empty());

@@ -25,6 +25,9 @@ Aggregation choose_aggregation(const StageTraits& mapper,
   using Table = Aggregation::Table;
   if (combiner && combiner->fold_size) return {Table::kTotals, *combiner->fold_size};
   if (combiner && !combiner->needs_sorted_keys) return {Table::kLists};
+  if (combiner && combiner->needs_every_record && !has_sort_order) {
+    return {.table = Table::kLists, .is_exhaustive = true};
+  }
   const bool can_count =
       mapper.writes_lines && (!combiner || combiner->writes_lines) && !has_sort_order;
   return {.table = can_count ? Table::kCounts : Table::kNone,

@@ -17,6 +17,9 @@ class Stage : public Interface {
   /// writes.
   virtual void run(RecordSource& input, RecordSink& output, TaskContext& context) const = 0;
 
+  /// For a mapper or reducer: all that `run` wrote has been combined and stored.
+  virtual void finish(TaskContext& /*context*/) const {}
+
   [[nodiscard]] virtual StageTraits traits() const { return {}; }
   /// For a combiner whose traits have a `fold_size`.
   virtual std::unique_ptr<Fold> make_fold(TaskContext& /*context*/) const { return nullptr; }
@@ -30,6 +33,7 @@ class WrappedStage : public Stage {
   [[nodiscard]] RecordTypes output_types(RecordTypes input) const override {
     return inner_->output_types(input);
   }
+  void finish(TaskContext& context) const override { inner_->finish(context); }
   [[nodiscard]] StageTraits traits() const override { return inner_->traits(); }
   std::unique_ptr<Fold> make_fold(TaskContext& context) const override {
     return inner_->make_fold(context);

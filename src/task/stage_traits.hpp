@@ -24,11 +24,17 @@ struct StageTraits {
   bool writes_lines = false;
   /// As a combiner: whether it needs its keys in order, and not only each key's values together.
   bool needs_sorted_keys = true;
+  /// As a combiner: whether it gets every record once, as Hadoop's does in practice. Java jobs rely
+  /// on that, with combiners that change the form of their records.
+  bool needs_every_record = false;
   /// As a combiner: the size that all its values have, if it can fold them two at a time.
   std::optional<std::size_t> fold_size;
   /// As a reducer: whether it needs a share of the task's memory for a key's values.
   bool holds_values = false;
-  QUERN_FIELDS(command, writes_lines, needs_sorted_keys, fold_size, holds_values)
+  /// Whether its records mean nothing to the engine, so that in a replay it shows them itself.
+  bool shows_output = false;
+  QUERN_FIELDS(command, writes_lines, needs_sorted_keys, needs_every_record, fold_size,
+               holds_values, shows_output)
 };
 
 /// The one place that decides how a job aggregates. `has_sort_order` says that keys sort otherwise

@@ -82,6 +82,10 @@ const TaskFolder& TaskContext::folder() {
   return *folder_;
 }
 
+void TaskContext::count_groups(std::uint64_t groups) {
+  if (!spec_.id.task.is_map()) counter::kReduceInputGroups.add(stage_counts, groups);
+}
+
 bool TaskContext::attempt(const std::function<void()>& body) {
   if (report.started == 0) report.started = seconds_on(CLOCK_REALTIME);
   const double cpu_before = seconds_on(CLOCK_THREAD_CPUTIME_ID);
@@ -105,10 +109,12 @@ bool TaskContext::attempt(const std::function<void()>& body) {
   } catch (...) {
     fail_with("the task threw something that is not a std::exception");
   }
+  if (report.outcome != Outcome::kSucceeded) stage_state.reset();
   report.engine_cpu_seconds += seconds_on(CLOCK_THREAD_CPUTIME_ID) - cpu_before;
   report.ended = seconds_on(CLOCK_REALTIME);
   report.standard_error = log.text();
   if (report.outcome != Outcome::kSucceeded) return false;
+  for (const auto& [group, name, value] : stage_counts) report.counters.at(group, name) = value;
   report.counters.at(counter::kCpuMilliseconds.group, counter::kCpuMilliseconds.name) =
       static_cast<std::int64_t>(1000 * (report.engine_cpu_seconds + report.command_cpu_seconds));
   return true;

@@ -8,6 +8,7 @@
 #include "base/heartbeat.hpp"
 #include "fs/path.hpp"
 #include "shuffle/rules.hpp"
+#include "shuffle/run/segment_reader.hpp"
 #include "side_files/side_files.hpp"
 #include "split/input_split.hpp"
 #include "task/attempt_report.hpp"
@@ -41,6 +42,9 @@ class TaskContext {
   /// and completes `report`. Returns whether all has gone well so far.
   bool attempt(const std::function<void()>& body);
 
+  /// For a reducer that groups otherwise than by whole keys. A combiner's groups do not count.
+  void count_groups(std::uint64_t groups);
+
   Heartbeat heartbeat;
   TaskLog log;
   /// Stages add their counters, status, warnings and commands' time here.
@@ -49,8 +53,16 @@ class TaskContext {
   std::size_t stage_memory = 0;
   /// The order of a reducer's keys, unless it is that of their bytes.
   const SortOrder* order = nullptr;
-  /// Set by a reducer that groups otherwise than by whole keys.
-  std::optional<std::uint64_t> groups;
+  /// The size of a reducer's input.
+  std::uint64_t shuffle_bytes = 0;
+  /// The input of a reducer that merges for itself: see ShuffleRules::is_presorted.
+  std::vector<SegmentReader> runs;
+  /// Those of Hadoop's own counters that a stage knows better. They replace the engine's.
+  Counters stage_counts;
+  /// What a mapper shares with its combiner, or a stage keeps until `finish`.
+  std::unique_ptr<Interface> stage_state;
+  /// In a replay: where a stage whose traits say `shows_output` shows it.
+  void (*show)(std::string_view) = nullptr;
 
  private:
   AttemptSpec spec_;

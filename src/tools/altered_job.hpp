@@ -24,6 +24,12 @@ class AlteredJob final : public JobKind {
     if (alter_) alter_(pipeline);
   }
 
+  [[nodiscard]] std::unique_ptr<OutputFormat> output(const JobPlan& plan, RecordTypes types,
+                                                     const PartTypes& parts,
+                                                     FileSystems& file_systems) const override {
+    return kind_.output(plan, types, parts, file_systems);
+  }
+
  private:
   const JobKind& kind_;
   Alteration alter_;

@@ -49,7 +49,8 @@ inline const Setting<double> kPatienceSeconds(
      .scope = SettingScope::kCluster});
 inline const Setting<std::string> kHadoopClasspath(
     {.name = "quern.hadoop.classpath",
-     .help = "Hadoop's jars on this machine. By default what `hadoop classpath` prints.",
+     .help = "Hadoop's jars on this machine. By default what `hadoop classpath` prints, or else "
+             "those that `quern setup java` has fetched.",
      .scope = SettingScope::kCluster});
 inline const Setting<std::string> kYarnFolder(
     {.name = "quern.yarn.dir",

@@ -142,6 +142,10 @@ class ContainerSideFiles final : public SideFiles {
     return std::make_unique<ContainerTaskFolder>(description, container_folder_, staging_folder_);
   }
 
+  std::unique_ptr<TaskFolder> furnish(const std::string& /*folder*/) override {
+    fail("Quern runs no Java class of the user's in a container");
+  }
+
   [[nodiscard]] const std::vector<StagedFile>& staged() const override { return none_; }
 
   std::string snapshot_of(const std::string& path) override {

@@ -55,6 +55,7 @@ double load_seconds(WireReader& from) {
 InputSplit load_split(WireReader& from) {
   InputSplit split;
   from.fill(split.order, split.ranges);
+  if (!from.at_end()) from.fill(split.serialized);
   return split;
 }
 
@@ -224,7 +225,7 @@ void HistoryEncoder::add_plan(const RecordedPlan& plan) {
 }
 
 void HistoryEncoder::add_split(const InputSplit& split) {
-  add(kSplitEvent, WireWriter().put(split.order, split.ranges));
+  add(kSplitEvent, WireWriter().put(split.order, split.ranges, split.serialized));
 }
 
 void HistoryEncoder::add_side_file(const RecordedSideFile& file) {
@@ -248,7 +249,7 @@ void HistoryEncoder::add_attempt(const RecordedAttempt& attempt) {
   to.put(attempt.start, attempt.end, attempt.command_cpu_seconds, attempt.engine_cpu_seconds);
   write_counters(to, attempt.counters);
   to.put(attempt.heavy_keys, attempt.standard_error, attempt.error, attempt.split.has_value());
-  if (attempt.split) to.put(attempt.split->order, attempt.split->ranges);
+  if (attempt.split) to.put(attempt.split->order, attempt.split->ranges, attempt.split->serialized);
   add(kAttemptEvent, to);
 }
 

@@ -29,8 +29,11 @@ std::vector<RecordedInput> largest_inputs(const PlannedJob& job) {
   files.resize(std::min(files.size(), kInputsDrawn));
   std::vector<RecordedInput> inputs;
   for (const auto& [name, length] : files) {
-    const Path path = job.file_systems.qualify(Path(name));
-    const auto status = job.file_systems.of(path).status(path);
+    // A Java format may read a file system that the engine does not know.
+    const Path path(name);
+    const auto status = job.file_systems.pinned(std::string(name)) || path.is_local()
+                            ? job.file_systems.of(path).status(path)
+                            : std::nullopt;
     inputs.push_back({std::string(name), length, status ? status->block_size : 0});
   }
   return inputs;
@@ -101,9 +104,9 @@ void HistoryWriter::attempt_ended(const AttemptReport& report) {
 }
 
 void HistoryWriter::job_ended(const JobResult& result) {
-  const Outcome outcome = result.error.empty()      ? Outcome::kSucceeded
-                          : interrupt_signal() != 0 ? Outcome::kKilled
-                                                    : Outcome::kFailed;
+  const Outcome outcome = result.error.empty() ? Outcome::kSucceeded
+                          : result.was_killed  ? Outcome::kKilled
+                                               : Outcome::kFailed;
   opened_.get();
   file_->finish({.outcome = outcome,
                  .seconds = epoch_seconds() - started_,

@@ -94,7 +94,7 @@ class ClassStage final : public Stage {
     }
     const detail::CallScope scope;
     user_.run(host);
-    if (grouping_) context.groups = host.groups;
+    if (grouping_) context.count_groups(host.groups);
   }
 
  private:

@@ -225,7 +225,7 @@ class AggregateStage final : public Stage {
 
   void run(RecordSource& input, RecordSink& output, TaskContext& context) const override {
     KeyAggregate aggregation(output, combines_, context);
-    context.groups = reduce_groups(input, aggregation, context.order);
+    context.count_groups(reduce_groups(input, aggregation, context.order));
     aggregation.flush();
   }
 

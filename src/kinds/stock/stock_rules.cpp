@@ -11,8 +11,6 @@
 namespace quern {
 namespace {
 
-constexpr int kMostReducers = 1'000'000;
-
 /// Java's String.hashCode, which goes over UTF-16 units.
 std::uint32_t java_string_hash(std::string_view text) {
   std::uint32_t hash = 0;
@@ -101,6 +99,8 @@ std::unique_ptr<Partitioner> stock_partitioner(const Configuration& conf, FieldT
                                                keys::kKeyFieldSeparator.get(conf));
 }
 
+}  // namespace
+
 std::unique_ptr<SortOrder> stock_order(const Configuration& conf, FieldType key_type) {
   const std::string name = keys::kComparator.get(conf);
   const std::string_view stock = stock_class_name(name);
@@ -118,8 +118,6 @@ std::unique_ptr<SortOrder> stock_order(const Configuration& conf, FieldType key_
   if (ranges.empty()) return {};
   return make_key_field_order(std::move(ranges), keys::kKeyFieldSeparator.get(conf));
 }
-
-}  // namespace
 
 std::vector<KeyRange> comparator_ranges(const Configuration& conf) {
   return parse_key_ranges(keys::kComparatorOptions.name, keys::kComparatorOptions.get(conf));

@@ -7,9 +7,14 @@
 
 namespace quern {
 
+inline constexpr int kMostReducers = 1'000'000;
+
 /// The reducer count, and the stock partitioner and comparator that the settings name. Refuses a
 /// class that has no native version.
 ShuffleRules stock_shuffle_rules(const Configuration& conf, RecordTypes types);
+
+/// That comparator alone; null for the order of the keys' bytes.
+std::unique_ptr<SortOrder> stock_order(const Configuration& conf, FieldType key_type);
 
 /// The parts of a key that the stock comparator and partitioner look at; none for the whole key.
 std::vector<KeyRange> comparator_ranges(const Configuration& conf);

@@ -117,7 +117,7 @@ class SumStage final : public Stage {
   void add_up(RecordSource& input, RecordSink& output, TaskContext& context) const {
     Sum<Number> sum{NumberReader(input.types()), RecordBatcher(output), combined_.has_value(),
                     input.types().key, context};
-    context.groups = reduce_groups(input, sum, context.order);
+    context.count_groups(reduce_groups(input, sum, context.order));
     sum.output.flush();
   }
 

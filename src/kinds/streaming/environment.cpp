@@ -108,7 +108,8 @@ std::string with_variables(std::string_view text, const Environment& environment
   return result.append(text);
 }
 
-/// `mapreduce.map.env=A=1,B=2` and `mapreduce.map.env.C=3`, or the reducer's equivalents.
+}  // namespace
+
 void add_task_variables(const Configuration& conf, bool is_map, Environment& environment) {
   const auto& setting = is_map ? keys::kMapEnvironment : keys::kReduceEnvironment;
   for (const std::string& entry :
@@ -125,8 +126,6 @@ void add_task_variables(const Configuration& conf, bool is_map, Environment& env
         with_variables(conf.get(entry->first), environment);
   }
 }
-
-}  // namespace
 
 void check_settings_fit_environment(const Configuration& conf) {
   Environment environment;

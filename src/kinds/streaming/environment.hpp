@@ -9,7 +9,10 @@ namespace quern {
 /// search paths and `-cmdenv`. A user's setting that the system would not pass fails the check.
 Environment command_environment(TaskContext& context);
 
-/// That check alone, for a job whose attempts run elsewhere.
+/// Adds `mapreduce.map.env=A=1,B=2` and `mapreduce.map.env.C=3`, or the reducer's equivalents.
+void add_task_variables(const Configuration& conf, bool is_map, Environment& environment);
+
+/// That check of the settings alone, for a job whose attempts run elsewhere.
 void check_settings_fit_environment(const Configuration& conf);
 
 }  // namespace quern

@@ -43,14 +43,14 @@ void Aggregator::aggregate(RecordSpan batch, Combiner& combiner) {
     flush(combiner);
     aggregation_.table = Aggregation::Table::kLists;
   } else {
-    give_up(combiner);
+    aggregation_.is_exhaustive ? flush(combiner) : give_up(combiner);
   }
   next_.write(declined);
 }
 
 bool Aggregator::is_worthwhile(bool is_full) const {
   const KeyTable& keys = table_->keys();
-  if (!is_full && keys.bytes() < kTrialBytes) return true;
+  if (aggregation_.is_exhaustive || (!is_full && keys.bytes() < kTrialBytes)) return true;
   return static_cast<double>(keys.size()) <=
          (is_full ? kMostDistinctWhenFull : kMostDistinct) * static_cast<double>(records_in_table_);
 }

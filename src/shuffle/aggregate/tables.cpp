@@ -41,9 +41,11 @@ class Totals final : public AggregateTable {
 /// records, key by key.
 class Lists final : public AggregateTable, private RecordSource {
  public:
-  Lists(RecordTypes types, std::size_t memory)
-      : AggregateTable(sizeof(List), memory / 2),
+  /// Sorting the keys takes as much again as the table that holds them.
+  Lists(RecordTypes types, std::size_t memory, bool sorts_keys)
+      : AggregateTable(sizeof(List), memory / (sorts_keys ? 4 : 2)),
         types_(types),
+        sorts_keys_(sorts_keys),
         values_(std::min(memory / 2, kLongestRecord), Memory::Use::kGrowing) {}
 
   [[nodiscard]] bool has_room_for(RecordSpan batch) const override {
@@ -69,7 +71,10 @@ class Lists final : public AggregateTable, private RecordSource {
     return {};
   }
 
-  void drain(Combiner& combiner, RecordSink& to) override { combiner.run(*this, to); }
+  void drain(Combiner& combiner, RecordSink& to) override {
+    if (sorts_keys_) sort_keys();
+    combiner.run(*this, to);
+  }
 
  private:
   static constexpr std::uint32_t kEnd = ~std::uint32_t{0};
@@ -83,6 +88,10 @@ class Lists final : public AggregateTable, private RecordSource {
     std::uint32_t first;
     std::uint32_t last;
   };
+  struct SortedKey {
+    std::uint64_t prefix;
+    std::size_t place;
+  };
 
   std::uint32_t keep(std::string_view value) {
     const Link link{kEnd, static_cast<std::uint32_t>(value.size())};
@@ -91,12 +100,40 @@ class Lists final : public AggregateTable, private RecordSource {
     return static_cast<std::uint32_t>(std::exchange(used_, used_ + sizeof link + value.size()));
   }
 
+  void sort_keys() {
+    sorted_.reserve(keys_.size());
+    for (std::size_t done = 0; done < keys_.size();) {
+      for (const Record& key : keys_.read(done, key_space_)) {
+        sorted_.push_back({key_prefix(key.key), sorted_.size()});
+      }
+    }
+    std::ranges::sort(sorted_, [&](const SortedKey& one, const SortedKey& other) {
+      return one.prefix != other.prefix ? one.prefix < other.prefix
+                                        : key_at(one.place).key < key_at(other.place).key;
+    });
+  }
+
+  [[nodiscard]] Record key_at(std::size_t place) const {
+    Record key;
+    keys_.read(place, {&key, 1});
+    return key;
+  }
+
+  RecordSpan next_keys() {
+    if (!sorts_keys_) return keys_.read(keys_read_, key_space_);
+    std::size_t count = 0;
+    while (count < key_space_.size() && keys_read_ < sorted_.size()) {
+      key_space_[count++] = key_at(sorted_[keys_read_++].place);
+    }
+    return {key_space_.data(), count};
+  }
+
   [[nodiscard]] RecordTypes types() const override { return types_; }
 
   RecordSpan next() override {
     const auto first_of = [](const Record& key) { return load_as<List>(key.value.data()).first; };
     if (unread_keys_.empty()) {
-      unread_keys_ = keys_.read(keys_read_, key_space_);
+      unread_keys_ = next_keys();
       for (const Record& key : unread_keys_) __builtin_prefetch(values_.data() + first_of(key));
     }
     std::size_t count = 0;
@@ -112,6 +149,8 @@ class Lists final : public AggregateTable, private RecordSource {
   }
 
   RecordTypes types_;
+  bool sorts_keys_;
+  std::vector<SortedKey> sorted_;
   Memory values_;
   std::size_t used_ = 0;
   std::size_t keys_read_ = 0;
@@ -173,7 +212,7 @@ std::unique_ptr<AggregateTable> make_table(const Aggregation& aggregation, Recor
     return std::make_unique<Totals>(aggregation.total_size, memory);
   }
   if (aggregation.table == Aggregation::Table::kLists)
-    return std::make_unique<Lists>(types, memory);
+    return std::make_unique<Lists>(types, memory, aggregation.is_exhaustive);
   return std::make_unique<Counts>(memory);
 }
 

@@ -24,6 +24,7 @@ class Collector final : public RecordSink {
   Collector(const ShuffleRules& rules, RunStore& store, Limits limits, Combine combine = {});
 
   void write(RecordSpan records) override;
+  void end_run() override { write_run(); }
 
   /// The runs of all that was written since the last call, oldest first.
   std::vector<Run> take_runs();

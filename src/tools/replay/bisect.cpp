@@ -10,13 +10,18 @@
 namespace quern {
 namespace {
 
+/// Without the further lines, in which a Java task says how far it had read.
+std::string cause_of(const AttemptReport& report) {
+  return report.error.substr(0, report.error.find('\n'));
+}
+
 /// The cause and the last line of the log, without the numbers, which often count the lines read so
 /// far.
 std::string manner_of_failure(const AttemptReport& report) {
   const std::string_view log = end_of_log(report.standard_error);
   std::string last_line(log.substr(log.rfind('\n') + 1));
   std::erase_if(last_line, [](char byte) { return byte >= '0' && byte <= '9'; });
-  return report.error + last_line;
+  return cause_of(report) + last_line;
 }
 
 /// The least number above `low`, and at most `high`, for which `holds` is true. It must be for
@@ -69,7 +74,7 @@ class Bisection {
   }
 
   bool fails(std::uint64_t first, std::uint64_t end) {
-    return attempt(first, end).error == whole_.error;
+    return cause_of(attempt(first, end)) == cause_of(whole_);
   }
 
   [[nodiscard]] bool fails_alike(const AttemptReport& report) const {
@@ -125,7 +130,10 @@ void bisect_input(TaskReplay& replay) {
          replay.task().short_name());
   }
   const JobSpec& spec = replay.job().plan.spec;
-  if (spec.classes.contains("reader") || spec.rows) {
+  const bool is_read_in_jvm =
+      spec.java ? spec.java->text_format.empty()
+                : !replay.job().plan.maps.splits.at(replay.task().number).serialized.empty();
+  if (spec.classes.contains("reader") || spec.rows || is_read_in_jvm) {
     fail(
         "--bisect needs one of Quern's own input formats, and this job reads its input another "
         "way");

@@ -80,7 +80,8 @@ class ForegroundStage final : public WrappedStage {
       static_cast<void>(std::fputs(printable(text, "\n\t").c_str(), stderr));
     };
     PrintedOutput printed(output, output_types(input.types()));
-    RecordSink& sink = role_ == StageRole::kCombiner ? output : printed;
+    context.show = print_data;
+    RecordSink& sink = role_ == StageRole::kCombiner || traits().shows_output ? output : printed;
     if (foreground_.keep_folder.empty() || traits().command.empty()) {
       return inner().run(input, sink, context);
     }

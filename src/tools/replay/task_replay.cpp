@@ -10,6 +10,7 @@
 #include "config/keys/split.hpp"
 #include "exec/process/worker_driver.hpp"
 #include "exec/threads/scheduler.hpp"
+#include "kinds/java/java_job.hpp"
 #include "kinds/streaming/streaming_job.hpp"
 
 namespace quern {
@@ -48,7 +49,8 @@ TaskId failed_task_of(const JobHistory& record) {
 TaskReplay::TaskReplay(const JobHistory& record, TaskId task, JobPlan plan)
     : plan_(std::move(plan)),
       file_systems_(plan_.settings),
-      job_{streaming_job(), file_systems_, plan_},
+      java_kind_(java_kind_for_replay(plan_)),
+      job_{java_kind_ ? *java_kind_ : streaming_job(), file_systems_, plan_},
       attempt_{task} {
   // The numbers of tasks size the replay's tables, and a record of 0.1.0 has no checksum.
   if (std::cmp_not_equal(keys::kMapHint.get(record.settings), record.plan.maps) ||

@@ -36,6 +36,7 @@ class TaskReplay {
 
   JobPlan plan_;
   FileSystems file_systems_;
+  std::unique_ptr<JobKind> java_kind_;  ///< Null unless the task needs a JVM.
   PlannedJob job_;
   AttemptId attempt_;
   std::unique_ptr<SideFiles> side_files_;

@@ -1,0 +1,85 @@
+package org.quern.fs;
+
+import java.io.File;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+
+/** The local folder that passes for HDFS: the same as in src/fs/hdfs_stand_in.cpp. */
+public final class StandIn extends Disk {
+  /** A setting, and the system property that gives its default. */
+  public static final String FOLDER = "quern.hdfs.dir";
+  private static final URI ROOT = URI.create("hdfs:///");
+
+  private File folder;
+  private Path workingFolder;
+
+  @Override
+  public void initialize(URI uri, Configuration conf) throws IOException {
+    folder = new File(conf.get(FOLDER, System.getProperty(FOLDER))).getCanonicalFile();
+    workingFolder = getHomeDirectory();
+    super.initialize(uri, conf);
+    Files.createDirectories(pathToFile(workingFolder).toPath());
+    Files.createDirectories(new File(folder, "tmp").toPath());
+  }
+
+  @Override
+  public URI getUri() {
+    return ROOT;
+  }
+
+  @Override
+  public String getScheme() {
+    return ROOT.getScheme();
+  }
+
+  @Override
+  protected Path getInitialWorkingDirectory() {
+    return null;
+  }
+
+  @Override
+  public Path getHomeDirectory() {
+    String user = System.getenv().getOrDefault("HADOOP_USER_NAME", System.getProperty("user.name"));
+    return new Path(getScheme(), null, "/user/" + user);
+  }
+
+  @Override
+  public Path getWorkingDirectory() {
+    return workingFolder;
+  }
+
+  @Override
+  public void setWorkingDirectory(Path path) {
+    workingFolder = makeQualified(path);
+  }
+
+  @Override
+  public long getDefaultBlockSize(Path path) {
+    return getConf().getLongBytes("dfs.blocksize", 128 << 20);
+  }
+
+  @Override
+  public File pathToFile(Path path) {
+    String name = makeQualified(path).toUri().getPath();
+    if ((name + "/").contains("/../")) {
+      throw new IllegalArgumentException(path + " leads out of the file system");
+    }
+    return Redirects.apply(new File(folder, name));
+  }
+
+  /** As on HDFS, it moves into a folder that exists, and replaces nothing. */
+  @Override
+  public boolean rename(Path from, Path to) throws IOException {
+    File source = pathToFile(from);
+    File target = pathToFile(pathToFile(to).isDirectory() ? new Path(to, from.getName()) : to);
+    return source.equals(target) || !target.exists() && source.renameTo(target);
+  }
+
+  @Override
+  public boolean delete(Path path, boolean recursive) throws IOException {
+    return !makeQualified(path).isRoot() && super.delete(path, recursive);
+  }
+}

@@ -1,0 +1,211 @@
+package org.quern.statics;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.reflect.Modifier;
+import java.net.JarURLConnection;
+import java.net.URL;
+import java.net.URLConnection;
+import java.security.CodeSigner;
+import java.security.CodeSource;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.jar.JarEntry;
+import java.util.jar.JarFile;
+import java.util.jar.Manifest;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassVisitor;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
+import org.quern.host.UserLoader;
+
+/**
+ * The driver's class loader. It notes what the static fields of the program's own classes hold
+ * when each class has been initialized, so that it can tell which of them `main` has changed.
+ */
+public final class WatchingLoader extends UserLoader {
+  /** The packages of libraries start with a domain or a language's name. */
+  private static final String LIBRARY_PACKAGES = "(org|com|net|io|it|edu|de|ch|javax|jakarta|scala"
+      + "|kotlin|groovy|clojure|shaded|junit|gnu|okio|okhttp3|software)/.*";
+  /** A jar with more classes than this is taken to have libraries packed into it. */
+  private static final int MOST_OWN_CLASSES = 500;
+
+  static {
+    registerAsParallelCapable();
+  }
+
+  private final String ownPackages;
+  private final Set<String> ownClasses = new HashSet<>();
+  private final Set<String> uninitialized = ConcurrentHashMap.newKeySet();
+  private final Map<java.lang.reflect.Field, String> firstFingerprints = new ConcurrentHashMap<>();
+  private final Set<Object> firstGenerators = ConcurrentHashMap.newKeySet();
+
+  /** `jar` may be null. */
+  public WatchingLoader(List<File> path, boolean comesFirst, File jar, String mainClass)
+      throws IOException {
+    super(path, comesFirst);
+    ownPackages = mainClass.replace('.', '/').replaceFirst("^([^/]*/[^/]*/).*", "$1");
+    if (jar != null) {
+      try (JarFile entries = new JarFile(jar)) {
+        for (JarEntry entry : Collections.list(entries.entries())) {
+          if (entry.getName().endsWith(".class")) {
+            ownClasses.add(entry.getName().replaceFirst("\\.class$", ""));
+          }
+        }
+      }
+    }
+    if (ownClasses.size() > MOST_OWN_CLASSES) {
+      ownClasses.clear();
+    }
+  }
+
+  /** Null unless it is one of the program's own. The name has slashes. */
+  URL findOwn(String name) {
+    boolean isOwn = ownClasses.contains(name) || name.startsWith(ownPackages)
+        || !name.matches(LIBRARY_PACKAGES);
+    return isOwn && !name.startsWith("java/") ? findResource(name + ".class") : null;
+  }
+
+  boolean isOwn(Class<?> type) {
+    return type.getClassLoader() == this && findOwn(type.getName().replace('.', '/')) != null;
+  }
+
+  @Override
+  protected Class<?> findClass(String name) throws ClassNotFoundException {
+    String path = name.replace('.', '/');
+    URL url = findOwn(path);
+    if (url == null) {
+      return super.findClass(name);
+    }
+    try {
+      URLConnection connection = url.openConnection();
+      byte[] code;
+      try (InputStream content = connection.getInputStream()) {
+        code = withHook(new ClassReader(content));
+      }
+      URL source = connection instanceof JarURLConnection
+          ? ((JarURLConnection) connection).getJarFileURL()
+          : new URL(url, path.replaceAll("[^/]*/", "../").replaceFirst("[^/]*$", "./"));
+      definePackageOf(name, connection, source);
+      return defineClass(name, code, 0, code.length, new CodeSource(source, (CodeSigner[]) null));
+    } catch (IOException e) {
+      throw new ClassNotFoundException(name, e);
+    } catch (IllegalArgumentException e) {
+      return super.findClass(name); // It is for a newer Java, and the JVM says so best.
+    }
+  }
+
+  @SuppressWarnings("deprecation")
+  private synchronized void definePackageOf(String name, URLConnection connection, URL source)
+      throws IOException {
+    String parent = name.replaceFirst("\\.?[^.]*$", "");
+    if (!parent.isEmpty() && getPackage(parent) == null) {
+      Manifest manifest = connection instanceof JarURLConnection
+          ? ((JarURLConnection) connection).getManifest() : null;
+      definePackage(parent, manifest != null ? manifest : new Manifest(), source);
+    }
+  }
+
+  /** Makes the class's initializer, if it has one, end by calling `initialized`. */
+  private byte[] withHook(ClassReader reader) {
+    ClassWriter writer = new ClassWriter(reader, 0);
+    reader.accept(new ClassVisitor(Opcodes.ASM9, writer) {
+      @Override
+      public MethodVisitor visitMethod(
+          int access, String name, String descriptor, String signature, String[] exceptions) {
+        MethodVisitor method = super.visitMethod(access, name, descriptor, signature, exceptions);
+        if (!name.equals("<clinit>")) {
+          return method;
+        }
+        String className = reader.getClassName().replace('/', '.');
+        uninitialized.add(className);
+        return new MethodVisitor(Opcodes.ASM9, method) {
+          @Override
+          public void visitInsn(int opcode) {
+            if (opcode == Opcodes.RETURN) {
+              visitLdcInsn(className);
+              visitMethodInsn(Opcodes.INVOKESTATIC, Type.getInternalName(StaticFields.class),
+                  "initialized", "(Ljava/lang/String;)V", false);
+            }
+            super.visitInsn(opcode);
+          }
+
+          @Override
+          public void visitMaxs(int stack, int locals) {
+            super.visitMaxs(stack + 1, locals);
+          }
+        };
+      }
+    }, 0);
+    return writer.toByteArray();
+  }
+
+  void initialized(String name) throws IllegalAccessException {
+    uninitialized.remove(name);
+    for (java.lang.reflect.Field field : staticFieldsOf(findLoadedClass(name))) {
+      Object value = field.get(null);
+      firstFingerprints.put(field, Values.fingerprint(value, this::isOwn));
+      if (value instanceof Random) {
+        firstGenerators.add(value);
+      }
+    }
+  }
+
+  /** The field, if it holds something else than when its class was initialized; otherwise null. */
+  java.lang.reflect.Field ifChanged(String className, String name) throws IllegalAccessException {
+    Class<?> type = findLoadedClass(className);
+    for (Class<?> each = type; each != null; each = each.getSuperclass()) {
+      if (uninitialized.contains(each.getName())) {
+        return null;
+      }
+    }
+    for (java.lang.reflect.Field field : staticFieldsOf(type)) {
+      if (field.getName().equals(name)) {
+        Object value = field.get(null);
+        // Tasks must not all draw the same numbers because the driver has drawn one.
+        if (value instanceof Random && firstGenerators.contains(value)) {
+          return null;
+        }
+        String first = firstFingerprints.get(field);
+        boolean isSame = first != null ? first.equals(Values.fingerprint(value, this::isOwn))
+            : Objects.equals(value, zeroOf(field.getType()));
+        return isSame ? null : field;
+      }
+    }
+    return null;
+  }
+
+  private static Object zeroOf(Class<?> type) {
+    return java.lang.reflect.Array.get(java.lang.reflect.Array.newInstance(type, 1), 0);
+  }
+
+  /** Those that can change, but for loggers. */
+  private static List<java.lang.reflect.Field> staticFieldsOf(Class<?> type) {
+    List<java.lang.reflect.Field> fields = new ArrayList<>();
+    try {
+      for (java.lang.reflect.Field field : type == null
+          ? new java.lang.reflect.Field[0] : type.getDeclaredFields()) {
+        boolean isConstant = Modifier.isFinal(field.getModifiers())
+            && (field.getType().isPrimitive() || field.getType() == String.class);
+        if (Modifier.isStatic(field.getModifiers()) && !isConstant && !field.isSynthetic()
+            && !field.getType().getName().matches(".*\\.Log(ger)?")) {
+          field.setAccessible(true);
+          fields.add(field);
+        }
+      }
+    } catch (NoClassDefFoundError e) {
+      fields.clear(); // A field's type is in a jar that only tasks have, so this is tasks' code.
+    }
+    return fields;
+  }
+}
