@@ -10,6 +10,12 @@ from harness import BUILD, QUERN, ROOT, UNSYNCED, WORK, Side, fastest
 CORES = len(os.sched_getaffinity(0))
 HADOOP = ROOT / "scripts/lib/hadoop.sh"
 ON_EVERY_CORE = f"mapreduce.local.map.tasks.maximum={CORES}"
+SORT_AS_TEXT = (
+    *("-r", "1", "-inFormat", "org.apache.hadoop.mapreduce.lib.input.KeyValueTextInputFormat"),
+    *("-outFormat", "org.apache.hadoop.mapreduce.lib.output.TextOutputFormat"),
+    *("-outKey", "org.apache.hadoop.io.Text", "-outValue", "org.apache.hadoop.io.Text"),
+)
+"""The options of the `sort` among Hadoop's examples."""
 
 
 def defines(*settings: str) -> list[str]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from hadoop import Cluster, run_hadoop
+from java_support import install_hadoop
 from support import BUILD, Program
 
 # A shell starts background commands with Ctrl-C ignored, which programs under test would inherit.
@@ -49,6 +50,13 @@ def temporary_folder():
 def hadoop():
     """Runs Apache Hadoop's own command: in local mode, unless the test also uses `cluster`."""
     return run_hadoop
+
+
+@pytest.fixture
+def java(quern, private_home, monkeypatch):
+    """Quern, on a machine with Hadoop installed."""
+    install_hadoop(private_home, monkeypatch)
+    return quern
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@
 
 import data
 from harness import Bench, Side, require_same
-from sides import ON_EVERY_CORE, defines, example, hadoop, outputs, streaming
+from sides import ON_EVERY_CORE, SORT_AS_TEXT, defines, example, hadoop, outputs, streaming
 
 
 def against(bench: Bench, name: str, ours: Side, theirs: Side, target: float) -> None:
@@ -17,14 +17,7 @@ def bench_wordcount(bench: Bench) -> None:
 
 
 def bench_sort(bench: Bench) -> None:
-    formats = "org.apache.hadoop.mapreduce.lib"
-    theirs = hadoop(
-        *("examples", "sort", *defines(ON_EVERY_CORE), "-r", "1"),
-        *("-inFormat", f"{formats}.input.KeyValueTextInputFormat"),
-        *("-outFormat", f"{formats}.output.TextOutputFormat"),
-        *("-outKey", "org.apache.hadoop.io.Text", "-outValue", "org.apache.hadoop.io.Text"),
-        data.records(),
-    )
+    theirs = hadoop("examples", "sort", *defines(ON_EVERY_CORE), *SORT_AS_TEXT, data.records())
     against(bench, "sort", example("sort", data.records()), theirs, 20)
 
 

@@ -16,12 +16,12 @@ def blocks(page, language):
 
 @pytest.mark.parametrize("page", ["README.md", "docs/streaming.md", "docs/library.md"])
 def test_commands_print_what_the_page_shows(quern, page):
+    """Those that need Java are run in tests/kinds/java."""
     for name in ("examples", "LICENSE"):
         os.symlink(ROOT / name, name)
     environment = {**os.environ, "PATH": f"{BUILD}:{os.environ['PATH']}:{BUILD}/examples"}
-    steps = re.findall(
-        r"^\$ ((?:.*\\\n)*.*)\n((?:[^$].*\n)*)", "".join(blocks(page, "console")), re.MULTILINE
-    )
+    native = "".join(block for block in blocks(page, "console") if " jar " not in block)
+    steps = re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:[^$].*\n)*)", native, re.MULTILINE)
     assert steps
     for command, shown in steps:
         result = subprocess.run(

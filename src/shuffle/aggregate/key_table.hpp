@@ -29,6 +29,7 @@ class KeyTable {
   /// Fills `space` with the keys and values that follow the `done` first, and adds their number to
   /// `done`. Returns none at the end.
   std::span<Record> read(std::size_t& done, std::span<Record> space) const;
+  void prefetch(std::size_t done) const { __builtin_prefetch(entry(done + 1)); }
 
  private:
   /// An entry's place. Entry 0 has zeros, and so matches no key.

@@ -37,8 +37,8 @@ class Totals final : public AggregateTable {
   std::vector<Record> declined_;
 };
 
-/// The table holds the two ends of a linked list for each key. As a source, it gives the lists'
-/// records, key by key.
+/// Each key's values lie in a chain of blocks, which grow so that reading a long list seldom misses
+/// the CPU cache. As a source, the table gives the lists' records, key by key.
 class Lists final : public AggregateTable, private RecordSource {
  public:
   /// Sorting the keys takes as much again as the table that holds them.
@@ -46,28 +46,28 @@ class Lists final : public AggregateTable, private RecordSource {
       : AggregateTable(sizeof(List), memory / (sorts_keys ? 4 : 2)),
         types_(types),
         sorts_keys_(sorts_keys),
-        values_(std::min(memory / 2, kLongestRecord), Memory::Use::kGrowing) {}
+        values_(std::min(memory / 2, kLongestRecord), Memory::Use::kGrowing),
+        largest_block_(static_cast<std::uint32_t>(
+            std::min(values_.size() / kBatchRecords / 8, kLargestBlock))) {}
 
   [[nodiscard]] bool has_room_for(RecordSpan batch) const override {
     std::size_t size = used_;
-    for (const Record& record : batch) size += sizeof(Link) + record.value.size();
+    for (const Record& record : batch)
+      size += sizeof(Link) + largest_block_ + kLongestVarint + record.value.size();
     return size <= values_.size() && !keys_.is_full();
   }
 
   RecordSpan add(RecordSpan batch, Combiner& /*combiner*/) override {
-    keys_.find(
-        batch,
-        [&](const Record& record, char* at) {
-          auto list = load_as<List>(at);
-          const std::uint32_t added = keep(record.value);
-          std::memcpy(values_.data() + std::exchange(list.last, added), &added, sizeof added);
-          std::memcpy(at, &list, sizeof list);
-        },
-        [&](const Record& record, char* at) {
-          const std::uint32_t added = keep(record.value);
-          const List list{added, added};
-          std::memcpy(at, &list, sizeof list);
-        });
+    const auto append = [&](const Record& record, char* at) {
+      auto list = load_as<List>(at);  // A new entry holds zeros.
+      const auto size = static_cast<std::uint32_t>(record.value.size());
+      const auto needed = static_cast<std::uint32_t>(size + (size < 0x80 ? 1 : kLongestVarint));
+      if (needed > list.limit - list.end) add_block(list, needed);
+      char* const start = put_varint(size, values_.data() + list.end);
+      list.end = static_cast<std::uint32_t>(put_bytes(record.value, start) - values_.data());
+      std::memcpy(at, &list, sizeof list);
+    };
+    keys_.find(batch, append, append);
     return {};
   }
 
@@ -77,27 +77,38 @@ class Lists final : public AggregateTable, private RecordSource {
   }
 
  private:
-  static constexpr std::uint32_t kEnd = ~std::uint32_t{0};
+  static constexpr std::size_t kLargestBlock = 512;
 
-  /// Each value follows one of these.
+  /// A block starts with this, once another follows it. Then come values, each after its size.
   struct Link {
     std::uint32_t next;
-    std::uint32_t size;
+    std::uint32_t end;
   };
+  /// Places in `values_`: of the first and last block, and of the end of that one's values and
+  /// room.
   struct List {
     std::uint32_t first;
     std::uint32_t last;
+    std::uint32_t end;
+    std::uint32_t limit;
   };
   struct SortedKey {
     std::uint64_t prefix;
     std::size_t place;
   };
 
-  std::uint32_t keep(std::string_view value) {
-    const Link link{kEnd, static_cast<std::uint32_t>(value.size())};
-    std::memcpy(values_.data() + used_, &link, sizeof link);
-    put_bytes(value, values_.data() + used_ + sizeof link);
-    return static_cast<std::uint32_t>(std::exchange(used_, used_ + sizeof link + value.size()));
+  void add_block(List& list, std::uint32_t needed) {
+    const auto block = static_cast<std::uint32_t>(used_);
+    if (list.limit == 0) {
+      list.first = block;
+    } else {
+      const Link link{block, list.end};
+      std::memcpy(values_.data() + list.last, &link, sizeof link);
+    }
+    used_ +=
+        sizeof(Link) + std::max(needed, std::min(2 * (list.limit - list.last), largest_block_));
+    list = {list.first, block, block + std::uint32_t{sizeof(Link)},
+            static_cast<std::uint32_t>(used_)};
   }
 
   void sort_keys() {
@@ -123,6 +134,8 @@ class Lists final : public AggregateTable, private RecordSource {
     if (!sorts_keys_) return keys_.read(keys_read_, key_space_);
     std::size_t count = 0;
     while (count < key_space_.size() && keys_read_ < sorted_.size()) {
+      constexpr std::size_t kAhead = 16;
+      if (keys_read_ + kAhead < sorted_.size()) keys_.prefetch(sorted_[keys_read_ + kAhead].place);
       key_space_[count++] = key_at(sorted_[keys_read_++].place);
     }
     return {key_space_.data(), count};
@@ -131,32 +144,53 @@ class Lists final : public AggregateTable, private RecordSource {
   [[nodiscard]] RecordTypes types() const override { return types_; }
 
   RecordSpan next() override {
-    const auto first_of = [](const Record& key) { return load_as<List>(key.value.data()).first; };
     if (unread_keys_.empty()) {
       unread_keys_ = next_keys();
-      for (const Record& key : unread_keys_) __builtin_prefetch(values_.data() + first_of(key));
+      for (const Record& key : unread_keys_)
+        __builtin_prefetch(values_.data() + list_of(key).first);
     }
     std::size_t count = 0;
     while (count < batch_.size() && !unread_keys_.empty()) {
-      const char* const at =
-          values_.data() + (next_value_ != kEnd ? next_value_ : first_of(unread_keys_[0]));
-      const auto link = load_as<Link>(at);
-      batch_[count++] = {unread_keys_[0].key, {at + sizeof link, link.size}};
-      next_value_ = link.next;
-      if (next_value_ == kEnd) unread_keys_ = unread_keys_.subspan(1);
+      const Record key = unread_keys_[0];
+      if (at_ == nullptr) enter_block(list_of(key).first, list_of(key));
+      const char* at = at_;
+      for (const char* const end = values_.data() + link_.end;
+           count < batch_.size() && at != end;) {
+        const std::uint32_t size = take_varint(at);
+        batch_[count++] = {key.key, {at, size}};
+        at += size;
+      }
+      at_ = at;
+      if (at != values_.data() + link_.end) break;
+      if (link_.next != 0) {
+        enter_block(link_.next, list_of(key));
+      } else {
+        at_ = nullptr;
+        unread_keys_ = unread_keys_.subspan(1);
+      }
     }
     return {batch_.data(), count};
+  }
+
+  static List list_of(const Record& key) { return load_as<List>(key.value.data()); }
+
+  void enter_block(std::uint32_t block, const List& list) {
+    link_ = block == list.last ? Link{0, list.end} : load_as<Link>(values_.data() + block);
+    __builtin_prefetch(values_.data() + link_.next);
+    at_ = values_.data() + block + sizeof(Link);
   }
 
   RecordTypes types_;
   bool sorts_keys_;
   std::vector<SortedKey> sorted_;
   Memory values_;
+  std::uint32_t largest_block_;  ///< An empty table has room for a batch of these.
   std::size_t used_ = 0;
   std::size_t keys_read_ = 0;
   std::array<Record, kBatchRecords> key_space_;
   RecordSpan unread_keys_;
-  std::uint32_t next_value_ = kEnd;
+  const char* at_ = nullptr;  ///< The next value of the first unread key, unless that is its first.
+  Link link_{};               ///< Of the block that holds it.
   std::array<Record, kBatchRecords> batch_;
 };
 

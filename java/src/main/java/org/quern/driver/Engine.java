@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.util.concurrent.TimeUnit;
 import org.quern.wire.Channel;
 
-/** Quern's engine, as a child process. src/cli/java_engine.cpp lists what passes between the two. */
+/** Quern's engine, as a child process. src/cli/java_engine.cpp lists what passes between them. */
 final class Engine {
   private static final int SECONDS_TO_END = 20;
 

@@ -35,7 +35,8 @@ final class JobInput {
     boolean usesNewApi = conf.getUseNewMapper();
     Class<?> format = usesNewApi
         ? conf.getClass(MRJobConfig.INPUT_FORMAT_CLASS_ATTR, TextInputFormat.class)
-        : conf.getClass("mapred.input.format.class", org.apache.hadoop.mapred.TextInputFormat.class);
+        : conf.getClass(
+            "mapred.input.format.class", org.apache.hadoop.mapred.TextInputFormat.class);
     String reader = ownerOf(format, usesNewApi ? "createRecordReader" : "getRecordReader");
     boolean isText = reader.matches("org\\.apache\\.hadoop\\.(mapred|mapreduce\\.lib\\.input)"
         + "\\.(KeyValue)?TextInputFormat");
@@ -68,7 +69,8 @@ final class JobInput {
   private static JsonArray rangesOf(Bytes split, JobConf conf)
       throws IOException, ReflectiveOperationException {
     ByteReader reader = new ByteReader();
-    Class<?> type = conf.getClassByName(Text.readString(reader.reset(split.array, 0, split.size).data));
+    Class<?> type =
+        conf.getClassByName(Text.readString(reader.reset(split.array, 0, split.size).data));
     boolean isOfFiles = FileSplit.class.isAssignableFrom(type)
         || org.apache.hadoop.mapred.FileSplit.class.isAssignableFrom(type)
         || CombineFileSplit.class.isAssignableFrom(type)
@@ -77,8 +79,8 @@ final class JobInput {
         : Splits.rangesOf(Splits.read(reader.reset(split.array, 0, split.size), conf), conf);
   }
 
-  private static boolean canEngineRead(JsonValue range, CompressionCodecFactory codecs, JobConf conf)
-      throws IOException {
+  private static boolean canEngineRead(
+      JsonValue range, CompressionCodecFactory codecs, JobConf conf) throws IOException {
     Path path = new Path(range.asObject().get("path").asString());
     CompressionCodec codec = codecs.getCodec(path);
     return (codec == null || JobOutput.isStockCodec(codec.getClass().getName()))

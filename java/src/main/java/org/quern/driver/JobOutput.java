@@ -40,12 +40,14 @@ final class JobOutput {
     Defaults.commitAtTheEnd(conf);
     conf.setBoolean("fs.file.impl.disable.cache", true);
     context = new org.apache.hadoop.mapred.JobContextImpl(conf, id);
-    boolean usesNewApi = job.getNumReduceTasks() > 0 ? job.getUseNewReducer() : job.getUseNewMapper();
+    boolean usesNewApi =
+        job.getNumReduceTasks() > 0 ? job.getUseNewReducer() : job.getUseNewMapper();
     Class<?> format = usesNewApi ? context.getOutputFormatClass() : job.getClass(
         "mapred.output.format.class", org.apache.hadoop.mapred.TextOutputFormat.class);
     committer = usesNewApi
         ? ReflectionUtils.newInstance(context.getOutputFormatClass(), conf)
-            .getOutputCommitter(attemptContext(new TaskAttemptID(new TaskID(id, TaskType.MAP, 0), 0)))
+            .getOutputCommitter(
+                attemptContext(new TaskAttemptID(new TaskID(id, TaskType.MAP, 0), 0)))
         : conf.getOutputCommitter();
 
     Path folder = org.apache.hadoop.mapred.FileOutputFormat.getOutputPath(conf);

@@ -27,7 +27,8 @@ final class JobRunner {
 
   final Engine engine;
   private final UserProgram program;
-  private final Map<JobID, SubmittedJob> jobs = new ConcurrentHashMap<>();
+  /** By the text of their ids, since an id of the old API never equals one of the new. */
+  private final Map<String, SubmittedJob> jobs = new ConcurrentHashMap<>();
   private final AtomicInteger count = new AtomicInteger();
   /** Its thread keeps the JVM alive while a job runs, as Hadoop's local runner does. */
   private final ExecutorService queue = new ThreadPoolExecutor(0, 1, 0, TimeUnit.SECONDS,
@@ -60,7 +61,7 @@ final class JobRunner {
   }
 
   SubmittedJob find(JobID id) {
-    return jobs.get(id);
+    return jobs.get(id.toString());
   }
 
   Collection<SubmittedJob> all() {
@@ -71,7 +72,7 @@ final class JobRunner {
   SubmittedJob submit(JobID id, Path folder, Credentials credentials) throws IOException {
     Submission submission = new Submission(id, folder, credentials, program);
     SubmittedJob job = new SubmittedJob(id, submission.conf, folder);
-    jobs.put(id, job);
+    jobs.put(id.toString(), job);
     queue.execute(() -> run(job, submission));
     return job;
   }

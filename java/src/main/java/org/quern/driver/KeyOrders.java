@@ -30,7 +30,8 @@ final class KeyOrders {
     String name = comparator == null ? "" : comparator.getName();
     StockField field = StockField.of(keyClass, conf);
     boolean isNatural = (field != null || keyClass == MD5Hash.class)
-        && (name.equals(keyClass.getName() + "$Comparator") || comparator == WritableComparator.class);
+        && (name.equals(keyClass.getName() + "$Comparator")
+            || comparator == WritableComparator.class);
     boolean isDecreasing =
         field == StockField.LONG && comparator == LongWritable.DecreasingComparator.class;
     boolean isByFields = field == StockField.TEXT && name.matches("org\\.apache\\.hadoop\\."

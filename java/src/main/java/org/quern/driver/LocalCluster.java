@@ -43,8 +43,8 @@ final class LocalCluster implements ClientProtocol {
   }
 
   @Override
-  public JobStatus getJobStatus(JobID id) {
-    return runner.find(id) == null ? null : runner.find(id).status();
+  public JobStatus getJobStatus(JobID id) throws InterruptedException {
+    return runner.find(id) == null ? null : runner.find(id).awaitChange().status();
   }
 
   @Override

@@ -22,6 +22,8 @@ import org.quern.host.CounterLists;
 
 /** What the program can learn of a job that it has submitted. Thread-safe. */
 final class SubmittedJob {
+  private static final long LONGEST_WAIT_MILLISECONDS = 20;
+
   volatile boolean isKilled;
 
   private final JobID id;
@@ -66,6 +68,15 @@ final class SubmittedJob {
     } else {
       state = isKilled ? JobStatus.State.KILLED : JobStatus.State.FAILED;
     }
+    notifyAll();
+  }
+
+  /** Hadoop's client asks again and again. This spares it most looks, and shows the end at once. */
+  synchronized SubmittedJob awaitChange() throws InterruptedException {
+    if (state == JobStatus.State.RUNNING) {
+      wait(LONGEST_WAIT_MILLISECONDS);
+    }
+    return this;
   }
 
   synchronized org.apache.hadoop.mapred.JobStatus status() {
@@ -107,7 +118,9 @@ final class SubmittedJob {
   }
 
   synchronized String[] diagnostics(TaskAttemptID attemptId) {
-    return attempts.stream().filter(each -> idOf(each).equals(attemptId) && !hasSucceeded(each))
+    return attempts.stream()
+        .filter(each -> each.get("id").asString().equals(attemptId.toString()))
+        .filter(each -> !hasSucceeded(each))
         .map(each -> each.get("error").asString()).toArray(String[]::new);
   }
 

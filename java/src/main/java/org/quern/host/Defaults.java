@@ -45,6 +45,7 @@ public final class Defaults {
       {"fs.hdfs.impl", HDFS},
       {Job.PROGRESS_MONITOR_POLL_INTERVAL_KEY, "1000"},
       {Job.COMPLETION_POLL_INTERVAL_KEY, "5000"},
+      {Job.OUTPUT_FILTER, "FAILED"},
     };
     for (String[] setting : hadoops) {
       if (isDefault(conf, setting[0])) {

@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 
-/** The records of several sorted sources, in order. Of equal keys, the earlier source's go first. */
+/** The records of sorted sources, in order. Of equal keys, the earlier source's go first. */
 public final class Merger extends Records {
   private final Records[] sources;
   private final KeyOrder order;

@@ -57,7 +57,8 @@ final class Reach {
   void instantiate(String name) {
     if (instantiated.add(name)) {
       addMethods(name, method -> (method.access & (Opcodes.ACC_STATIC | Opcodes.ACC_PRIVATE)) == 0
-          && !(runsNamedClasses && (method.name + method.desc).equals("run([Ljava/lang/String;)I")));
+          && !(runsNamedClasses
+              && (method.name + method.desc).equals("run([Ljava/lang/String;)I")));
     }
   }
 
@@ -176,7 +177,8 @@ final class Reach {
         }
 
         @Override
-        public SourceValue naryOperation(AbstractInsnNode step, List<? extends SourceValue> values) {
+        public SourceValue naryOperation(
+            AbstractInsnNode step, List<? extends SourceValue> values) {
           if (step instanceof MethodInsnNode && step.getOpcode() != Opcodes.INVOKESTATIC
               && ((MethodInsnNode) step).name.matches(CHANGERS)) {
             changed.accept(values.get(0));

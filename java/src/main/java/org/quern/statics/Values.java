@@ -59,7 +59,8 @@ public final class Values {
       throws IOException, ReflectiveOperationException {
     for (JsonObject.Member passed : fields) {
       int dot = passed.getName().lastIndexOf('.');
-      java.lang.reflect.Field field = Class.forName(passed.getName().substring(0, dot), true, loader)
+      java.lang.reflect.Field field = Class
+          .forName(passed.getName().substring(0, dot), true, loader)
           .getDeclaredField(passed.getName().substring(dot + 1));
       Object value = read(passed.getValue().asString(), loader);
       if (Modifier.isFinal(field.getModifiers())) {

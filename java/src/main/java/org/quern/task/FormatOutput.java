@@ -25,7 +25,8 @@ final class FormatOutput extends Output {
     String name = String.format(Locale.ROOT, "part-%05d", attempt.id.getTaskID().getId());
     writer = usesNewApi ? attempt.outputFormat.getRecordWriter(attempt.context) : null;
     oldWriter = usesNewApi ? null
-        : conf.getOutputFormat().getRecordWriter(FileSystem.get(conf), conf, name, attempt.reporter);
+        : conf.getOutputFormat()
+            .getRecordWriter(FileSystem.get(conf), conf, name, attempt.reporter);
   }
 
   @Override
