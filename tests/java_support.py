@@ -90,8 +90,30 @@ def tree(folder):
     return {str(p.relative_to(folder)): p.read_bytes() for p in files if p.suffix != ".crc"}
 
 
-def in_own_network(*words, **options):
-    """Runs a program whose servers listen on every interface, where there is only loopback."""
-    script = 'ip link set lo up && hostname localhost && exec "$@"'
-    namespaces = ("--user", "--map-root-user", "--net", "--uts")
-    return Program("unshare")(*namespaces, "sh", "-c", script, "sh", *words, **options)
+CONFINE = """
+ip link set lo up
+hostname localhost
+mount --bind "$1" "$1"
+mount -t tmpfs tmpfs /tmp
+mount -t tmpfs tmpfs /var/tmp
+mount -o remount,bind,ro /
+mkdir -p /var/tmp/work /var/tmp/cache/quern
+ln -s "$1" /var/tmp/cache/quern/java
+cd /var/tmp/work
+export XDG_CACHE_HOME=/var/tmp/cache XDG_STATE_HOME=/var/tmp XDG_DATA_HOME=/var/tmp TMPDIR=/tmp
+export HADOOP_HOME=/var/tmp
+mkdir /var/tmp/bin
+ln -s "$2" /var/tmp/bin/hadoop
+shift 2
+exec "$@"
+"""
+
+
+def confined(*words, **options):
+    """Runs one of Hadoop's programs with only loopback, a read-only root and a /tmp of its own.
+
+    Some of them listen on every interface, and some of its tests delete all of /tmp.
+    """
+    namespaces = ("--user", "--map-root-user", "--net", "--uts", "--mount")
+    shared = (BUILD / "java-cache", ROOT / "scripts/lib/hadoop.sh")
+    return Program("unshare")(*namespaces, "sh", "-ec", CONFINE, "sh", *shared, *words, **options)

@@ -16,9 +16,10 @@ std::string failure_signature(const AttemptReport& report) {
 
 Ledger::Ledger(const PlannedJob& job) : job_(job) {
   const auto phase = [&](std::size_t tasks, const Setting<int>& attempts) {
-    return Phase{std::vector<Entry>(tasks),
-                 static_cast<std::uint32_t>(attempts.get_within(job.plan.settings, 1)),
-                 !attempts.is_set_by_job(job.plan.settings)};
+    return Phase{
+        std::vector<Entry>(tasks),
+        static_cast<std::uint32_t>(attempts.get_within(job.plan.settings, tasks > 0 ? 1 : 0)),
+        !attempts.is_set_by_job(job.plan.settings)};
   };
   maps_ = phase(job.plan.maps.splits.size(), keys::kMapAttempts);
   reduces_ = phase(job.plan.reducers, keys::kReduceAttempts);

@@ -69,7 +69,6 @@ class SubmittedKind final : public JavaKind {
 
   void check(const JobPlan& plan) const override {
     for (const Message& problem : submission_.at("refusals")) fail_check(plan.settings, problem);
-    for (const Message& warning : submission_.at("warnings")) warn(warning.get<std::string>());
   }
 
   [[nodiscard]] bool has_output_folder() const override { return submission_.at("is_staged"); }

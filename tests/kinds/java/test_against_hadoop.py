@@ -13,7 +13,8 @@ pytestmark = pytest.mark.slow
 
 FEATURES = (
     "changingCombiner combinerPerPartition partitionByValue grouping markAndReset multipleInputs "
-    "multipleOutputs chain threads keyFields controlled counters oldApi ownSplitsAndCommitter sideData"
+    "multipleOutputs chain threads keyFields controlled counters oldApi "
+    "ownSplitsAndCommitter sideData"
 ).split()
 
 
@@ -84,6 +85,12 @@ def test_streaming_reads_and_writes_java_formats(java, hadoop, monkeypatch):
     java("streaming", *job, "ours")
     assert tree("ours") == tree("theirs")
     assert len(tree("ours")) > 3
+
+
+def test_hadoops_classes_find_the_programs_as_on_a_cluster(java, monkeypatch):
+    monkeypatch.setenv("HADOOP_CLASSPATH", *libraries("h2"))
+    java("jar", jobs_jar(), "AsOnACluster", "rows")
+    assert output("out/rows") == "all\trow 1\nall\trow 2\nall\trow 3\n"
 
 
 EXAMPLES = ROOT / "examples/java"

@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 from hadoop import random_words
-from java_support import QUICK_POLL, hadoops_examples, in_own_network, libraries, tree
+from java_support import QUICK_POLL, confined, hadoops_examples, libraries, tree
 from support import BUILD, write
 
 pytestmark = [pytest.mark.slow, pytest.mark.long]
@@ -15,8 +15,8 @@ pytestmark = [pytest.mark.slow, pytest.mark.long]
 TEXT = "org.apache.hadoop.io.Text"
 FORMATS = "org.apache.hadoop.mapreduce.lib"
 AS_TEXT = (
-    f"-inFormat {FORMATS}.input.KeyValueTextInputFormat -outFormat {FORMATS}.output.TextOutputFormat"
-    f" -outKey {TEXT}"
+    f"-inFormat {FORMATS}.input.KeyValueTextInputFormat"
+    f" -outFormat {FORMATS}.output.TextOutputFormat -outKey {TEXT}"
 )
 PUZZLE = "85???24??72??????9??4?????????1?7??23?5???9???4???????????8??7??17??????????36?4?"
 SAME = {
@@ -104,8 +104,7 @@ def test_random_data_is_valid_and_sorts_as_on_hadoop(java, hadoop, name):
 
 
 def test_dbcount_checks_its_own_result(java, monkeypatch):
-    """Its database listens on every interface, so it gets a network with only loopback."""
     monkeypatch.setenv("HADOOP_CLASSPATH", *libraries("hsqldb"))
-    log = in_own_network(BUILD / "quern", "jar", hadoops_examples(), "dbcount").stderr
+    log = confined(BUILD / "quern", "jar", hadoops_examples(), "dbcount").stderr
     totals = re.findall(r"(?:totalPageview|sumPageview)=(\d+)", log)
     assert len(totals) == 2 and totals[0] == totals[1] != "0"

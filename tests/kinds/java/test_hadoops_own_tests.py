@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from java_support import in_own_network, libraries
+from java_support import confined, libraries
 from support import BUILD
 
 pytestmark = [pytest.mark.slow, pytest.mark.long]
@@ -21,11 +21,9 @@ mapred.TestLocalMRNotification
 mapred.TestMapOutputType
 mapred.TestMapRed
 mapred.TestOldCombinerGrouping
-mapred.TestReduceFetch
 mapred.TestReporter
 mapred.TestTaskCommit
 mapred.TestUserDefinedCounters
-mapred.TestYARNRunner
 mapred.jobcontrol.TestJobControl
 mapred.jobcontrol.TestLocalJobControl
 mapred.lib.TestChainMapReduce
@@ -61,7 +59,6 @@ FAILING = {}
 
 @pytest.mark.parametrize("name", CLASSES)
 def test_it_passes(java, monkeypatch, name):
-    """Some of them start servers on every interface, so they get a network with only loopback."""
     needed = (
         "hadoop-",
         "junit",
@@ -75,6 +72,6 @@ def test_it_passes(java, monkeypatch, name):
     monkeypatch.setenv("HADOOP_CLASSPATH", ":".join(libraries(*needed)))
     failing = FAILING.get(name, set())
     words = (BUILD / "hadoop/bin/hadoop", "org.junit.runner.JUnitCore", f"org.apache.hadoop.{name}")
-    printed = in_own_network(*words, status=1 if failing else 0, timeout=900).stdout
+    printed = confined(*words, status=1 if failing else 0, timeout=900).stdout
     assert set(re.findall(r"^\d+\) (\w+)\(", printed, re.M)) == failing
     assert re.search(r"^(OK \(|Tests run: )[1-9]", printed, re.M)

@@ -42,6 +42,8 @@ def test_a_value_that_cannot_be_copied_is_refused_by_its_fields_name(statics, jo
     assert not os.path.exists("out")
 
 
-def test_a_reducer_has_its_own_copy_of_what_mappers_write_and_the_job_says_so(statics):
-    assert "Statics.total is written by some tasks" in statics("mapperToReducer").stderr
+def test_a_job_that_passes_a_value_from_mappers_to_reducers_is_stopped(statics):
+    log = statics("mapperToReducer", status=7).stderr
+    assert "Statics.total is written by some tasks" in log and not os.path.exists("out")
+    statics("-Dquern.checks=warn", "mapperToReducer")
     assert output("out/mapperToReducer") == "0\n"

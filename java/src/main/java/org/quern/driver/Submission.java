@@ -173,8 +173,7 @@ final class Submission {
     refusals.addAll(statics.refusals);
     Bytes credentials = new Bytes();
     conf.getCredentials().write(credentials.data);
-    message.add("warnings", Channel.array(statics.warnings))
-        .add("static_fields", Channel.array(statics.passed.names()))
+    message.add("static_fields", Channel.array(statics.passed.names()))
         .add("unrecorded", Json.object().add("statics", statics.passed)
             .add("properties", program.changedProperties())
             .add("credentials", credentials.toBase64()).toString());

@@ -2,17 +2,35 @@ package org.quern.host;
 
 import java.io.File;
 import java.io.IOException;
+import java.net.JarURLConnection;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.net.URLConnection;
+import java.security.CodeSigner;
+import java.security.CodeSource;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.jar.Manifest;
+import org.apache.hadoop.io.IOUtils;
+import org.quern.wire.Bytes;
 
 /** Loads the user's classes, apart from Hadoop's and Quern's, which are on the class path. */
 public class UserLoader extends URLClassLoader {
   private static final String[] NEVER_THE_USERS = {
     "java.", "javax.", "org.w3c.", "org.xml.", "org.quern.", "org.apache.hadoop.", "org.slf4j.",
     "org.apache.log4j.", "org.apache.commons.logging."
+  };
+
+  private static final String HADOOPS_PACKAGES = "org/apache/hadoop/";
+  /**
+   * These of Hadoop's classes look for the user's, such as a JDBC driver, through their own loader.
+   * So each loader has its own copy of them.
+   */
+  private static final String[] RELOADED = {
+    "org/apache/hadoop/mapred/join/", "org/apache/hadoop/mapreduce/lib/join/",
+    "org/apache/hadoop/mapred/lib/db/", "org/apache/hadoop/mapreduce/lib/db/",
+    "org/apache/hadoop/io/serializer/JavaSerialization"
   };
 
   static {
@@ -32,23 +50,71 @@ public class UserLoader extends URLClassLoader {
     }
   }
 
+  /** The name has slashes, as for `adapts` and `adapted`. */
+  static boolean reloads(String name) {
+    return Arrays.stream(RELOADED).anyMatch(name::startsWith);
+  }
+
   @Override
   protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
-    if (!comesFirst || Arrays.stream(NEVER_THE_USERS).anyMatch(name::startsWith)
-        || findResource(name.replace('.', '/') + ".class") == null) {
+    String path = name.replace('.', '/');
+    URL reloaded = reloads(path) ? getParent().getResource(path + ".class") : null;
+    boolean takesUsers = comesFirst && Arrays.stream(NEVER_THE_USERS).noneMatch(name::startsWith)
+        && findResource(path + ".class") != null;
+    if (reloaded == null && !takesUsers) {
       return super.loadClass(name, resolve);
     }
     synchronized (getClassLoadingLock(name)) {
       Class<?> loaded = findLoadedClass(name);
-      return loaded != null ? loaded : findClass(name);
+      return loaded != null ? loaded : reloaded != null ? define(path, reloaded) : findClass(name);
     }
   }
 
   @Override
   protected Class<?> findClass(String name) throws ClassNotFoundException {
-    Class<?> found = super.findClass(name);
+    String path = name.replace('.', '/');
+    URL url = adapts(path) ? findResource(path + ".class") : null;
+    Class<?> found = url != null ? define(path, url) : super.findClass(name);
     classes.incrementAndGet();
     return found;
+  }
+
+  protected boolean adapts(String name) {
+    return name.startsWith(HADOOPS_PACKAGES);
+  }
+
+  protected byte[] adapted(String name, byte[] code) {
+    return name.startsWith(HADOOPS_PACKAGES) ? PackageAccess.granted(code) : code;
+  }
+
+  private Class<?> define(String path, URL url) throws ClassNotFoundException {
+    String name = path.replace('/', '.');
+    try {
+      URLConnection connection = url.openConnection();
+      Bytes content = new Bytes();
+      IOUtils.copyBytes(connection.getInputStream(), content, 8192, true);
+      byte[] code = adapted(path, Arrays.copyOf(content.array, content.size));
+      URL source = connection instanceof JarURLConnection
+          ? ((JarURLConnection) connection).getJarFileURL()
+          : new URL(url, path.replaceAll("[^/]*/", "../").replaceFirst("[^/]*$", "./"));
+      definePackageOf(name, connection, source);
+      return defineClass(name, code, 0, code.length, new CodeSource(source, (CodeSigner[]) null));
+    } catch (IOException e) {
+      throw new ClassNotFoundException(name, e);
+    } catch (IllegalArgumentException e) {
+      return super.findClass(name); // It is for a newer Java, and the JVM says so best.
+    }
+  }
+
+  @SuppressWarnings("deprecation")
+  private synchronized void definePackageOf(String name, URLConnection connection, URL source)
+      throws IOException {
+    String parent = name.replaceFirst("\\.?[^.]*$", "");
+    if (!parent.isEmpty() && getPackage(parent) == null) {
+      Manifest manifest = connection instanceof JarURLConnection
+          ? ((JarURLConnection) connection).getManifest() : null;
+      definePackage(parent, manifest != null ? manifest : new Manifest(), source);
+    }
   }
 
   @Override

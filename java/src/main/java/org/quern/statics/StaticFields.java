@@ -20,12 +20,10 @@ public final class StaticFields {
   private static String mainClass;
   /** What the tasks of earlier jobs wrote. */
   private static final Set<String> WRITTEN_BY_TASKS = new HashSet<>();
-  private static final Set<String> MENTIONED = new HashSet<>();
 
   /** The fields that tasks get, with their values. */
   public final JsonObject passed = Json.object();
   public final List<String> refusals = new ArrayList<>();
-  public final List<String> warnings = new ArrayList<>();
 
   private StaticFields() {}
 
@@ -80,7 +78,7 @@ public final class StaticFields {
       for (String name : phase.read) {
         if (WRITTEN_BY_TASKS.contains(name) && !phase.writers.containsKey(name)
             && passed.get(name) == null) {
-          mention(name, "is written by some tasks and read by later ones");
+          refuseShared(name, "is written by some tasks and read by later ones");
         }
       }
       WRITTEN_BY_TASKS.addAll(phase.writers.keySet());
@@ -88,7 +86,7 @@ public final class StaticFields {
     for (String name : driver.read) {
       if (WRITTEN_BY_TASKS.contains(name) && passed.get(name) == null
           && !driver.writers.containsKey(name)) {
-        mention(name, "is written by tasks and read by main");
+        refuseShared(name, "is written by tasks and read by main");
       }
     }
   }
@@ -127,10 +125,8 @@ public final class StaticFields {
     }
   }
 
-  private void mention(String name, String use) {
-    if (MENTIONED.add(name)) {
-      warnings.add("the static field " + name + " " + use + ". As on a cluster, each task has its"
-          + " own copy; use a counter or the job's output to pass a value on");
-    }
+  private void refuseShared(String name, String use) {
+    refusals.add("the static field " + name + " " + use + ", but as on a cluster each task has its"
+        + " own copy. Pass the value on in a counter or in the job's output");
   }
 }

@@ -2,13 +2,8 @@ package org.quern.statics;
 
 import java.io.File;
 import java.io.IOException;
-import java.io.InputStream;
 import java.lang.reflect.Modifier;
-import java.net.JarURLConnection;
 import java.net.URL;
-import java.net.URLConnection;
-import java.security.CodeSigner;
-import java.security.CodeSource;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -20,7 +15,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
-import java.util.jar.Manifest;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.ClassWriter;
@@ -81,39 +75,14 @@ public final class WatchingLoader extends UserLoader {
   }
 
   @Override
-  protected Class<?> findClass(String name) throws ClassNotFoundException {
-    String path = name.replace('.', '/');
-    URL url = findOwn(path);
-    if (url == null) {
-      return super.findClass(name);
-    }
-    try {
-      URLConnection connection = url.openConnection();
-      byte[] code;
-      try (InputStream content = connection.getInputStream()) {
-        code = withHook(new ClassReader(content));
-      }
-      URL source = connection instanceof JarURLConnection
-          ? ((JarURLConnection) connection).getJarFileURL()
-          : new URL(url, path.replaceAll("[^/]*/", "../").replaceFirst("[^/]*$", "./"));
-      definePackageOf(name, connection, source);
-      return defineClass(name, code, 0, code.length, new CodeSource(source, (CodeSigner[]) null));
-    } catch (IOException e) {
-      throw new ClassNotFoundException(name, e);
-    } catch (IllegalArgumentException e) {
-      return super.findClass(name); // It is for a newer Java, and the JVM says so best.
-    }
+  protected boolean adapts(String name) {
+    return super.adapts(name) || findOwn(name) != null;
   }
 
-  @SuppressWarnings("deprecation")
-  private synchronized void definePackageOf(String name, URLConnection connection, URL source)
-      throws IOException {
-    String parent = name.replaceFirst("\\.?[^.]*$", "");
-    if (!parent.isEmpty() && getPackage(parent) == null) {
-      Manifest manifest = connection instanceof JarURLConnection
-          ? ((JarURLConnection) connection).getManifest() : null;
-      definePackage(parent, manifest != null ? manifest : new Manifest(), source);
-    }
+  @Override
+  protected byte[] adapted(String name, byte[] code) {
+    byte[] usual = super.adapted(name, code);
+    return findOwn(name) != null ? withHook(new ClassReader(usual)) : usual;
   }
 
   /** Makes the class's initializer, if it has one, end by calling `initialized`. */

@@ -1,0 +1,60 @@
+import java.io.IOException;
+import java.io.Serializable;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.io.serializer.JavaSerialization;
+import org.apache.hadoop.mapreduce.Job;
+import org.apache.hadoop.mapreduce.Mapper;
+import org.apache.hadoop.mapreduce.Reducer;
+import org.apache.hadoop.mapreduce.lib.db.DBConfiguration;
+import org.apache.hadoop.mapreduce.lib.db.DBInputFormat;
+import org.apache.hadoop.mapreduce.lib.db.DBWritable;
+import org.apache.hadoop.util.ToolRunner;
+
+/** Jobs in which Hadoop's classes must find the program's through their own class loader. */
+public class AsOnACluster extends Scenarios {
+  public static void main(String[] arguments) throws Exception {
+    System.exit(ToolRunner.run(new AsOnACluster(), arguments));
+  }
+
+  public static class Row implements DBWritable, Serializable {
+    private static final long serialVersionUID = 1;
+    long number;
+
+    @Override
+    public void readFields(ResultSet row) throws SQLException {
+      number = row.getLong(1);
+    }
+
+    @Override
+    public void write(PreparedStatement statement) throws SQLException {
+      statement.setLong(1, number);
+    }
+
+    @Override
+    public String toString() {
+      return "row " + number;
+    }
+  }
+
+  public static class PassesRows extends Mapper<Object, Row, Text, Row> {
+    @Override
+    protected void map(Object key, Row row, Context context)
+        throws IOException, InterruptedException {
+      context.write(new Text("all"), row);
+    }
+  }
+
+  /** A JDBC driver for DBInputFormat, and a value under Java's own serialization. */
+  public Job rows() throws IOException {
+    getConf().set("io.serializations",
+        getConf().get("io.serializations") + "," + JavaSerialization.class.getName());
+    DBConfiguration.configureDB(getConf(), "org.h2.Driver", "jdbc:h2:mem:");
+    Job job = job(PassesRows.class, Reducer.class);
+    job.setMapOutputValueClass(Row.class);
+    DBInputFormat.setInput(job, Row.class, "SELECT X FROM SYSTEM_RANGE(1, 3)", "SELECT 3");
+    return job;
+  }
+}
