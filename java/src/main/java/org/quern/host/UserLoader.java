@@ -91,13 +91,13 @@ public class UserLoader extends URLClassLoader {
     String name = path.replace('/', '.');
     try {
       URLConnection connection = url.openConnection();
-      Bytes content = new Bytes();
-      IOUtils.copyBytes(connection.getInputStream(), content, 8192, true);
-      byte[] code = adapted(path, Arrays.copyOf(content.array, content.size));
       URL source = connection instanceof JarURLConnection
           ? ((JarURLConnection) connection).getJarFileURL()
           : new URL(url, path.replaceAll("[^/]*/", "../").replaceFirst("[^/]*$", "./"));
       definePackageOf(name, connection, source);
+      Bytes content = new Bytes();
+      IOUtils.copyBytes(connection.getInputStream(), content, 8192, true);
+      byte[] code = adapted(path, Arrays.copyOf(content.array, content.size));
       return defineClass(name, code, 0, code.length, new CodeSource(source, (CodeSigner[]) null));
     } catch (IOException e) {
       throw new ClassNotFoundException(name, e);
