@@ -53,7 +53,22 @@ mapreduce.lib.output.TestMRMultipleOutputs
 mapreduce.lib.partition.TestMRKeyFieldBasedComparator
 """.split()
 
-FAILING = {}
+FAILING = {
+    # These read static fields that tasks wrote, which works on no cluster.
+    "mapred.TestCollect": {"testCollect"},
+    "mapreduce.TestMapperReducerCleanup": {
+        "testMapCleanup",
+        "testReduceCleanup",
+        "testJobSuccessCleanup",
+    },
+    # Quern does not encrypt spills.
+    "mapred.TestLocalJobSubmission": {"testLocalJobEncryptedIntermediateData"},
+    # A reducer's progress moves with each batch, and not with each record.
+    "mapred.TestReporter": {"testReporterProgressForMRJob"},
+    # Quern has no counter of the garbage collector's time, and takes no count of threads from
+    # mapreduce.local.map.tasks.maximum.
+    "mapreduce.TestLocalRunner": {"testGcCounter", "testInvalidMultiMapParallelism"},
+}
 """The tests that pass on Hadoop and not here, by class."""
 
 
