@@ -33,7 +33,7 @@ TEST(PlanSerializer, KeepsAnyBytesAndTellsEmptyFromAbsent) {
 TEST(PlanSerializer, KeepsTheNamesThatJobRecordsStore) {
   EXPECT_EQ(JobSpec::kFieldNames,
             "classes, input, rows, window, descending, group_parts, total_order, sample_ranges, "
-            "cut_points, output_parts, command_variables, launch_folder");
+            "cut_points, output_parts, command_variables, launch_folder, java");
   EXPECT_EQ(InputSpec::kFieldNames,
             "api, record_reader, read_as, is_sample, sequence_types, copied_parts, decoder_memory");
 }
