@@ -33,7 +33,7 @@ SAME = {
     "join": f"{AS_TEXT} -joinOp outer left right out",
     "pi": "3 1000",
     "bbp": "1 200 3 out",
-    "distbbp": "1000 1 1 x 2 remote out",
+    "distbbp": "100000 1 1 m 2 remote out",
     "pentomino": "out -depth 2 -height 3 -width 20",
     "sudoku": "puzzle",
     "teragen": "5000 out",
@@ -48,7 +48,7 @@ def result_of(run, name):
         return re.findall(r"^.*\(\d+ hex digits\)", printed, re.M), {}
     if name == "grep":  # It sorts by count alone.
         files = {key: sorted(content.splitlines()) for key, content in files.items()}
-    timed = re.compile(r"Job (started|ended|Finished)|The job took|Running on|^(DONE|STARTING)")
+    timed = re.compile(r"Job (started|ended|Finished)|Duration|The job took|Running on|^(DONE|STARTING)")
     return [line for line in printed.splitlines() if not timed.search(line)], files
 
 
@@ -98,7 +98,7 @@ def test_random_data_is_valid_and_sorts_as_on_hadoop(java, hadoop, name):
     for run, folder in ((java, "ours"), (hadoop, "theirs")):
         run("jar", hadoops_examples(), "sort", *types, "data", folder)
     ours, theirs = (
-        hadoop("fs", "-text", f"{folder}/part-*").stdout for folder in ("ours", "theirs")
+        java("fs", "-text", f"{folder}/part-*").stdout for folder in ("ours", "theirs")
     )
     assert ours == theirs and len(ours) >= 300000
 
