@@ -33,7 +33,7 @@ SAME = {
     "join": f"{AS_TEXT} -joinOp outer left right out",
     "pi": "3 1000",
     "bbp": "1 200 3 out",
-    "distbbp": "100000 1 1 m 2 remote out",
+    "distbbp": "100000 1 1 m 2 out/remote out/local",
     "pentomino": "out -depth 2 -height 3 -width 20",
     "sudoku": "puzzle",
     "teragen": "5000 out",
