@@ -41,7 +41,7 @@ SAME = {
 
 
 def result_of(run, name):
-    printed = run("jar", hadoops_examples(), name, *SAME[name].split()).stdout
+    printed = run("jar", hadoops_examples(), name, *SAME[name].split(), timeout=600).stdout
     files = tree("out") if os.path.exists("out") else {}
     shutil.rmtree("out", ignore_errors=True)
     if name == "distbbp":  # The rest of what it writes is a log.
