@@ -48,7 +48,9 @@ def result_of(run, name):
         return re.findall(r"^.*\(\d+ hex digits\)", printed, re.M), {}
     if name == "grep":  # It sorts by count alone.
         files = {key: sorted(content.splitlines()) for key, content in files.items()}
-    timed = re.compile(r"Job (started|ended|Finished)|Duration|The job took|Running on|^(DONE|STARTING)")
+    timed = re.compile(
+        r"Job (started|ended|Finished)|Duration|The job took|Running on|^(DONE|STARTING)"
+    )
     return [line for line in printed.splitlines() if not timed.search(line)], files
 
 
@@ -97,9 +99,7 @@ def test_random_data_is_valid_and_sorts_as_on_hadoop(java, hadoop, name):
     types = () if name == "randomwriter" else ("-outKey", TEXT, "-outValue", TEXT)
     for run, folder in ((java, "ours"), (hadoop, "theirs")):
         run("jar", hadoops_examples(), "sort", *types, "data", folder)
-    ours, theirs = (
-        java("fs", "-text", f"{folder}/part-*").stdout for folder in ("ours", "theirs")
-    )
+    ours, theirs = (java("fs", "-text", f"{folder}/part-*").stdout for folder in ("ours", "theirs"))
     assert ours == theirs and len(ours) >= 300000
 
 
