@@ -45,21 +45,12 @@ Path run_sample(const JobPlan& plan, const JobKind& kind, int ranges, const Path
   return output / "part-r-00000";
 }
 
-std::string sample_here(const JobPlan& plan, const JobKind& kind, int ranges,
-                        const std::string& name) {
-  FileSystems file_systems(plan.settings);
-  const Path temporary = file_systems.qualify_as_local(Path(temporary_folder(plan.settings)));
-  const WorkFolder scratch(file_systems.of(temporary), temporary, name);
-  return read_file(run_sample(plan, kind, ranges, scratch.path() / "output", "local").path());
-}
-
-/// A worker on this machine has no Hadoop beside it, so input that needs Hadoop is sampled by YARN.
-std::string sample_on_cluster(const JobPlan& plan, const JobKind& kind, int ranges,
-                              const std::string& name, FileSystems& file_systems) {
-  const Path folder = file_systems.qualify(Path(keys::kYarnFolder.get(plan.settings)));
-  FileSystem& file_system = file_systems.of(folder);
-  const WorkFolder scratch(file_system, folder, name);
-  const Path part = run_sample(plan, kind, ranges, scratch.path() / "output", "yarn");
+/// Samples into a folder below `parent` that is private, since the result holds some of the keys.
+std::string read_sample(const JobPlan& plan, const JobKind& kind, int ranges,
+                        FileSystem& file_system, const Path& parent, std::string_view framework) {
+  const WorkFolder scratch(file_system, parent, "quern-sample-" + random_token());
+  file_system.set_permissions(scratch.path(), 0700);
+  const Path part = run_sample(plan, kind, ranges, scratch.path() / "output", framework);
   std::string bytes(file_system.status(part).value().length, '\0');
   bytes.resize(file_system.open(part, 0, bytes.size())->read_fully(bytes));
   return bytes;
@@ -71,12 +62,14 @@ void find_cut_points(const PlannedJob& job) {
   JobPlan& plan = job.plan;
   const int ranges = keys::kReducers.get(plan.settings);
   if (ranges < 2) return;
-  const std::string name = "quern-sample-" + random_token();
+  // A worker on this machine has no Hadoop client, so input that needs one is sampled on YARN.
   const bool needs_cluster =
       yarn::needs_hadoops_client(keys::kInputPaths.get(plan.settings), plan.settings);
-  const std::string cut_points =
-      needs_cluster ? sample_on_cluster(plan, job.kind, ranges, name, job.file_systems)
-                    : sample_here(plan, job.kind, ranges, name);
+  const Path parent =
+      needs_cluster ? job.file_systems.qualify(Path(keys::kYarnFolder.get(plan.settings)))
+                    : job.file_systems.qualify_as_local(Path(temporary_folder(plan.settings)));
+  const std::string cut_points = read_sample(plan, job.kind, ranges, job.file_systems.of(parent),
+                                             parent, needs_cluster ? "yarn" : "local");
   WireReader(cut_points).fill(plan.spec.cut_points.emplace());
 }
 
