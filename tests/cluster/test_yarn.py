@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 from cache_support import make_zip
-from hadoop import LOCAL, SMALL_CONTAINERS, define, random_words
+from hadoop import LOCAL, OTHER_SCHEME, SMALL_CONTAINERS, define, random_words
 from support import Program, counters, wait_until, write
 
 pytestmark = pytest.mark.cluster
@@ -196,6 +196,10 @@ def test_ctrl_c_kills_the_application(quern, cluster, tmp_path):
     ("settings", "message"),
     [
         (define(yarn_resourcemanager_hostname="node1"), "cannot reach YARN's ResourceManager"),
+        (
+            [*OTHER_SCHEME, *define(fs_defaultFS="other://table")],
+            "cannot use the file system in fs.defaultFS: fs.AbstractFileSystem.other.impl",
+        ),
         (define(mapreduce_map_memory_mb=200), "mapreduce.map.memory.mb is 200"),
         (define(mapreduce_map_java_opts="-Xmx1g -Xmx200m"), "mapreduce.map.memory.mb is 250"),
         # Only Hadoop expands this, so it shows that its connector would get the settings for S3.

@@ -40,7 +40,8 @@ bool fits_xml(std::string_view text) {
   return true;
 }
 
-/// The rest of what Quern declares is about records or side files, and would mislead Hadoop.
+/// Whether Hadoop is given this setting. Quern's declared settings about records and side files are
+/// kept back, since Quern does that work itself and they would mislead Hadoop.
 bool is_hadoops_business(std::string_view name) {
   const DeclaredSetting* setting = DeclaredSetting::find(name);
   if (setting == nullptr || setting->scope == SettingScope::kCluster) return true;
@@ -61,7 +62,8 @@ bool is_hadoops_business(std::string_view name) {
   return std::ranges::find(shared, setting) != shared.end();
 }
 
-/// Otherwise a job that is meant for a private server would go to Amazon's bucket of that name.
+/// Refuses an S3 endpoint that only the environment names. Hadoop's connector may ignore it, and
+/// send a job that is meant for a private server to Amazon's bucket of the same name.
 void require_same_s3_server(const Path& bucket, const Configuration& conf) {
   if (keys::kS3Endpoint.is_set(conf) ||
       conf.contains(formatted("{}bucket.{}.endpoint", kS3Prefix, bucket.authority()))) {
@@ -115,6 +117,8 @@ HadoopClient::~HadoopClient() {
 }
 
 std::uint64_t HadoopClient::probe_yarn() {
+  call(formatted("YARN's client cannot use the file system in {}", keys::kDefaultFileSystem.name),
+       Call("probe default file system", patience_ms_));
   return call("cannot reach YARN's ResourceManager", Call("probe yarn", patience_ms_)).number();
 }
 

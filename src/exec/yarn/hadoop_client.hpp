@@ -10,8 +10,8 @@
 
 namespace quern::yarn {
 
-/// Whether a job on YARN can count on nothing but Hadoop's client to reach some of these paths,
-/// which are listed as a job's inputs are.
+/// Whether the job runs on YARN and only Hadoop's client can reach some of these paths, which are
+/// listed as a job's inputs are.
 bool needs_hadoops_client(const std::string& paths, const Configuration& conf);
 
 /// How a driver reaches these paths between its jobs. It starts Hadoop's client only if they need
@@ -26,7 +26,7 @@ class HadoopClient {
   ~HadoopClient();
 
   /// How many NodeManagers are working. Throws, within seconds, if the ResourceManager is not
-  /// there.
+  /// there, or if YARN's client cannot use the default file system.
   std::uint64_t probe_yarn();
 
   /// Gives Hadoop the job's own settings, as far as they are Hadoop's business and fit its XML.

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileContext;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.Path;
@@ -43,6 +44,7 @@ public final class Client {
     new FileService(server, conf).offer();
     server.on("configure", this::configure);
     server.on("probe file system", this::probeFileSystem);
+    server.on("probe default file system", this::probeDefaultFileSystem);
     server.on("probe yarn", this::probeYarn);
     server.on("container sizes", (request, reply) -> JobSetup.containerSizes(conf, reply));
     server.on("submit", this::submit);
@@ -76,7 +78,7 @@ public final class Client {
     }
   }
 
-  /** Hadoop's clients would try a cluster that is down for minutes. */
+  /** Settings for a probe. By default, Hadoop retries for minutes on a cluster that is down. */
   private Configuration impatient(long milliseconds) {
     Configuration quick = new Configuration(conf);
     quick.setLong("ipc.client.connect.timeout", milliseconds);
@@ -94,6 +96,11 @@ public final class Client {
     try (FileSystem fs = FileSystem.newInstance(root.toUri(), impatient(request.number()))) {
       fs.exists(root);
     }
+  }
+
+  /** YARN's client needs this too, but its own error blames the cluster's address. */
+  private void probeDefaultFileSystem(Request request, Reply reply) throws IOException {
+    FileContext.getFileContext(impatient(request.number()));
   }
 
   private void probeYarn(Request request, Reply reply) throws IOException, InterruptedException {
