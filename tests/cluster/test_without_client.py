@@ -109,6 +109,29 @@ def test_the_cluster_commits_a_background_job_and_the_tools_catch_up(quern, clus
 
 
 @pytest.mark.long
+def test_the_first_tool_to_see_a_background_job_end_warns_of_skew(quern, cluster):
+    job = ["-input", cluster.put("in", "hot\n" * 2000), "-output", cluster.path("out")]
+    job += ["-mapper", "cat", "-numReduceTasks", 2, *SMALL_CONTAINERS, *ONE_MAP]
+    log = quern("streaming", *job, "-background").stderr
+    assert cluster.await_end(log) == "SUCCEEDED"
+    warning = quern("jobs").stderr
+    assert f"skew in {job_id(log)}: reducer" in warning and "'hot' (2,000)" in warning
+    assert "skew" not in quern("jobs").stderr
+
+
+@pytest.mark.long
+def test_a_background_job_whose_id_cannot_be_printed_is_not_recorded_as_failed(quern, gated):
+    job = gated()
+    with Path("/dev/full").open("w") as full:
+        client = quern.start(*job.words, "-background", stdout=full)
+    job.log = client.communicate(timeout=PATIENCE)[1]
+    assert client.returncode == 1 and "cannot write to standard output" in job.log
+    job.id = job_id(job.log)
+    assert job.finish() == "SUCCEEDED"
+    assert job.record()["state"] == "succeeded"
+
+
+@pytest.mark.long
 def test_mapred_job_finds_and_kills_a_job_from_anywhere(quern, cluster, gated, tmp_path):
     job = gated().submit()
     no_records = {"env": os.environ | {"XDG_STATE_HOME": str(tmp_path / "other")}}

@@ -20,7 +20,8 @@ namespace {
 
 constexpr double kLongWaitSeconds = 30;
 
-/// A client that cannot reach the cluster, as when its ticket has expired, must not spoil the job.
+/// Turns a failure of `work` into JobLost. A client that cannot reach the cluster, as when its
+/// ticket has expired, must leave the job running and its files in place.
 template <class Work>
 auto or_lose(const std::string& job_id, const Work& work) {
   try {
@@ -50,17 +51,6 @@ Application::Application(HadoopClient& client, FileSystems& file_systems, const 
   for (const RecordedAttempt& attempt : earlier.attempts) attempts_.remember(attempt);
 }
 
-Counters Application::follow() {
-  try {
-    wait_for_end();
-  } catch (const JobLost&) {
-    throw;
-  } catch (const std::exception&) {
-    return stop(std::current_exception());
-  }
-  return conclude(nullptr);
-}
-
 Counters Application::stop(const std::exception_ptr& reason) {
   or_lose(plan_.id, [&] { kill_and_wait(); });
   return conclude(reason);
@@ -69,7 +59,7 @@ Counters Application::stop(const std::exception_ptr& reason) {
 Counters Application::conclude(const std::exception_ptr& reason_to_stop) {
   JobResult ended = or_lose(plan_.id, [&] { return result(); });
   clean_up();
-  if (ended.error.empty()) return std::move(ended.counters);  // A kill came too late.
+  if (ended.error.empty()) return std::move(ended.counters);  // Even if a kill was tried.
   if (reason_to_stop) std::rethrow_exception(reason_to_stop);
   if (ended.was_killed) throw JobKilled(ended.error);
   throw Error(ended.error);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <optional>
 
 #include "exec/yarn/attempt_tracker.hpp"
@@ -13,11 +14,14 @@ class Application {
   Application(HadoopClient& client, FileSystems& file_systems, const JobPlan& plan,
               JobFolder folder, JobObserver& observer, const JobHistory& earlier = {});
 
-  /// Reports on the job until it ends, and returns its counters. Kills it at Ctrl-C or a failed
-  /// check. Throws why it failed, or JobLost, which leaves it running.
-  Counters follow();
+  /// Reports on the job until it ends. Throws JobLost if the cluster cannot be reached. Any other
+  /// exception, as at Ctrl-C or a failed check, is a reason for the caller to `stop` the job.
+  void wait_for_end();
   /// Kills the job and throws `reason`. Returns the counters if the job had already succeeded.
   Counters stop(const std::exception_ptr& reason);
+  /// Cleans up after a job that is over, and returns its counters. If the job did not succeed, this
+  /// throws `reason_to_stop`, or else the cluster's reason.
+  Counters conclude(const std::exception_ptr& reason_to_stop = nullptr);
 
   /// Tells the observer what has happened since the last look, and says whether the job is over.
   bool look();
@@ -27,11 +31,10 @@ class Application {
   void clean_up();
 
  private:
-  /// A look that tells of no progress, which an observer that wants the job stopped would throw at.
+  /// As `look`, but reports only attempts. An observer that wants the job stopped throws from
+  /// `progressed`, which must not happen again while the job is being killed.
   bool take_news();
-  void wait_for_end();
   void kill_and_wait();
-  Counters conclude(const std::exception_ptr& reason_to_stop);
   [[nodiscard]] std::string why_it_failed() const;
 
   HadoopClient& client_;

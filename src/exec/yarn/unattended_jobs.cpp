@@ -143,7 +143,9 @@ bool UnattendedJobs::continue_record(const JobHistory& job, Descriptor file) {
     writer.job_ended({.goes_on = true});
     return true;
   }
-  writer.job_ended(application.result());
+  const JobResult result = application.result();
+  writer.job_ended(result);
+  if (result.error.empty()) writer.warn_of_skew();
   application.clean_up();
   return false;
 }

@@ -84,6 +84,7 @@ class YarnExecutor final : public Executor {
   Counters run(PlannedJob& job, JobObserver& observer) override {
     JobPlan& plan = job.plan;
     plan.maps.setting_for_all_cores.clear();
+    // A bad value must be refused before the job is submitted.
     static_cast<void>(keys::kPollInterval.get_within(plan.settings, 1));
     if (!keys::kJobName.is_set(plan.settings))
       keys::kJobName.set(plan.settings, Path(executable_path()).name());
@@ -103,18 +104,22 @@ class YarnExecutor final : public Executor {
       throw;
     }
     job.output->hand_over();
-    if (!keys::kQuiet.get(plan.settings))
-      note(formatted("The url to track the job: {}", job.cluster->url));
     Application application(client_, job.file_systems, plan, folder, observer);
+    // YARN has the job now, so whatever stops the client must kill it too, except for JobLost.
     try {
+      if (!keys::kQuiet.get(plan.settings))
+        note(formatted("The url to track the job: {}", job.cluster->url));
       observer.job_started(job, nullptr);
+      remove_stale_files(client_, job.file_systems, program.jar.parent());
+      plan.background = plan.background && interrupt_signal() == 0;  // Ctrl-C kills it.
+      if (plan.background) return leave(plan);
+      application.wait_for_end();
+    } catch (const JobLost&) {
+      throw;
     } catch (const std::exception&) {
-      return application.stop(std::current_exception());  // A driver may have cancelled meanwhile.
+      return application.stop(std::current_exception());
     }
-    remove_stale_files(client_, job.file_systems, program.jar.parent());
-    plan.background = plan.background && interrupt_signal() == 0;  // Ctrl-C kills it.
-    if (plan.background) return leave(plan);
-    return application.follow();
+    return application.conclude();
   }
 
  private:
@@ -122,7 +127,11 @@ class YarnExecutor final : public Executor {
     note(formatted(
         "The job goes on by itself. See 'quern jobs {0}', or stop it by 'quern kill {0}'.",
         plan.id));
-    if (log_style() == LogStyle::kQuern) print(plan.id + '\n');
+    try {
+      if (log_style() == LogStyle::kQuern) print(plan.id + '\n');
+    } catch (const Error& error) {
+      throw JobLost(error.what());  // The job goes on, so its record must not end as failed.
+    }
     return Counters::lost();
   }
 

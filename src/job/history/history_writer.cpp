@@ -50,12 +50,14 @@ HistoryWriter::HistoryWriter(const JobPlan& plan, const JobHistory& job, const H
       plan_(&plan),
       recorded_progress_(job.progress),
       file_(std::in_place, plan, store, std::move(file)),
-      opened_(std::async(std::launch::deferred, [] {})) {}
+      opened_(std::async(std::launch::deferred, [] {})) {
+  for (const RecordedAttempt& attempt : job.attempts) partitions_.add(attempt);
+}
 
 void HistoryWriter::job_started(const PlannedJob& job, const SideFiles* side_files) {
   plan_ = &job.plan;
   opened_ = std::async(std::launch::async, [&job, side_files, this] { open(job, side_files); });
-  if (job.cluster) opened_.get();  // Once the job is shown, it can be found without its client.
+  if (job.cluster) opened_.get();  // The record must exist before the client can leave.
 }
 
 void HistoryWriter::open(const PlannedJob& job, const SideFiles* side_files) {
@@ -117,9 +119,8 @@ void HistoryWriter::attempt_ended(const AttemptReport& report) {
   partitions_.add(attempt);
   opened_.get();
   if (!file_->is_kept()) return;
-  if (report.outcome == Outcome::kFailed) {
-    if (task.is_map()) attempt.split = plan_->maps.splits.at(task.number);
-  }
+  if (report.outcome == Outcome::kFailed && task.is_map())
+    attempt.split = plan_->maps.splits.at(task.number);
   file_->add_attempt(std::move(attempt));
   flush_now_and_then();
 }
@@ -151,9 +152,10 @@ void HistoryWriter::warn_of_skew() const {
     if (its_reducer != *reducer || keys.size() == kSkewedKeysNamed) continue;
     keys.push_back(formatted("{} ({})", in_quotes(heavy.key), with_commas(heavy.records)));
   }
-  warn(formatted("skew: {}.{}{}\n  {}", partitions_.describe_skew(*reducer),
-                 keys.empty() ? "" : "\n  Its heaviest keys: ", joined(keys, ", "),
-                 partitions_.advise_on_skew(*reducer)));
+  const bool is_client = cpu_before_.has_value();  // Any other process may tell of several jobs.
+  warn(formatted("skew{}: {}.{}{}\n  {}", is_client ? "" : " in " + plan_->id,
+                 partitions_.describe_skew(*reducer), keys.empty() ? "" : "\n  Its heaviest keys: ",
+                 joined(keys, ", "), partitions_.advise_on_skew(*reducer)));
 }
 
 }  // namespace quern

@@ -25,7 +25,7 @@ class HistoryWriter final : public JobObserver {
   void attempt_ended(const AttemptReport& report) override;
   void job_ended(const JobResult& result) override;
 
-  /// For a job that has succeeded, if one reducer had far more than its share.
+  /// Warns if one reducer had far more than its share. Call it only once the job has succeeded.
   void warn_of_skew() const;
   /// Once a task has failed the job: a line with the command that runs it again. Otherwise empty.
   [[nodiscard]] const std::string& replay_advice() const { return replay_advice_; }
