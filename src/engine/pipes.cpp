@@ -83,13 +83,14 @@ void Pipes::save_inputs() {
   for (const auto& [name, entry] : plan_.settings.entries()) {
     if (!name.ends_with(keys::kInputPaths.name)) continue;  // Each of several inputs has one too.
     std::vector<std::string> paths = split_path_list(plan_.settings.expand(entry.value));
+    bool has_pipe = false;
     for (std::string& path : paths) {
       const std::optional<std::string> pipe = pipe_named(path, file_systems_);
       if (!pipe) continue;
       path = saved(*pipe);
-      changed[name];
+      has_pipe = true;
     }
-    if (changed.contains(name)) changed[name] = joined(paths, ",");
+    if (has_pipe) changed[name] = joined(paths, ",");
   }
   for (const auto& [name, paths] : changed) plan_.settings.set(name, paths);
 }

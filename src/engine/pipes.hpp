@@ -24,7 +24,7 @@ class Pipes {
   void print_output();
 
  private:
-  /// The name in the settings of the copy of a pipe.
+  /// Copies a pipe to a file, once, and returns that file's path as an input setting spells it.
   std::string saved(const std::string& pipe);
   void print_file(const FileStatus& file);
   const Path& folder();

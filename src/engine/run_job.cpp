@@ -62,7 +62,7 @@ std::string new_job_id() {
 }
 
 std::unique_ptr<Executor> choose_executor(const JobPlan& plan) {
-  tasks_run_in_launch_folder(plan.settings);  // It refuses the setting on YARN.
+  tasks_run_in_launch_folder(plan.settings);  // Throws if a job on YARN asks for that.
   const std::string framework = keys::kFramework.get(plan.settings);
   if (framework == "local") {
     if (plan.background)

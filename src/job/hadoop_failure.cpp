@@ -7,7 +7,7 @@
 namespace quern {
 namespace {
 
-/// Whether a line goes on as a record of Hadoop's log does after its level: with `logger: `,
+/// Whether `rest` reads as a line of Hadoop's log does after its level: with `logger: `,
 /// `logger - `, `logger (thread): ` or `[thread] logger: `.
 bool follows_a_level(std::string_view rest) {
   if (rest.find(": ") == std::string_view::npos && rest.find(" - ") == std::string_view::npos)
@@ -19,9 +19,9 @@ bool follows_a_level(std::string_view rest) {
          after.starts_with('(');
 }
 
-/// Clients end a report at the first line that looks like a record, as a task's own logging often
-/// does. With its level written `<INFO>`, it no longer does.
-std::string unlike_a_record(std::string line) {
+/// Rewrites a log level such as `INFO` as `<INFO>`. Clients such as mrjob end a failure's report at
+/// the first line that looks like Hadoop's logging, and a task's own logging often does.
+std::string with_levels_disguised(std::string line) {
   for (std::size_t start = 0; start < line.size();) {
     const std::size_t end = std::min(line.find_first_of(" \t", start), line.size());
     const bool is_capitals =
@@ -44,7 +44,7 @@ std::string describe_failure_as_hadoop(const PlannedJob& job, const AttemptRepor
     text += "\nError: subprocess failed with code " + rest.substr(0, rest.find_first_of(" \n"));
   }
   for (std::string& line : split(describe_failure(job, report), '\n')) {
-    text.append("\n").append(unlike_a_record(std::move(line)));
+    text.append("\n").append(with_levels_disguised(std::move(line)));
   }
   return text;
 }

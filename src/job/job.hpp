@@ -80,8 +80,8 @@ class Executor : public Interface {
   /// How the job's client reaches file systems that are not local, if not in the usual way.
   virtual FileSystems::Opener opener() { return {}; }
 
-  /// Calls job_started, commits an attempt of each task, and returns the
-  /// counters. Throws the reason if the job fails.
+  /// Calls job_started, commits an attempt of each task, and returns the counters. Throws the
+  /// reason if the job fails.
   virtual Counters run(PlannedJob& job, JobObserver& observer) = 0;
 };
 

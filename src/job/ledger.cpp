@@ -36,9 +36,9 @@ void Ledger::note_start(AttemptId id) {
 void Ledger::note_end(const AttemptReport& report) {
   const TaskId task = report.id.task;
   Phase& phase = phase_of(task);
-  Entry& record = phase.tasks.at(task.number);
+  Entry& state = phase.tasks.at(task.number);
   if (report.outcome == Outcome::kSucceeded) {
-    record.succeeded = report.id.number;
+    state.succeeded = report.id.number;
     phase.counters += report.counters;
     const std::uint64_t most = job_.plan.most_skipped;
     if (most > 0 && !failure_ &&
@@ -49,14 +49,14 @@ void Ledger::note_end(const AttemptReport& report) {
   if (report.outcome != Outcome::kFailed || failure_) return;
   (task.is_map() ? counter::kFailedMaps : counter::kFailedReduces).add(job_counters_, 1);
   const std::string signature = failure_signature(report);
-  const bool is_repeat = std::exchange(record.last_failure, signature) == signature;
+  const bool is_repeat = std::exchange(state.last_failure, signature) == signature;
   const bool is_last =
-      ++record.failures >= phase.most_failures || (is_repeat && phase.stops_at_repeat);
+      ++state.failures >= phase.most_failures || (is_repeat && phase.stops_at_repeat);
   if (report.ends_job || (is_last && phase.spare_tasks == 0)) {
     failure_ = describe_failure(job_, report);
   } else if (is_last) {
     --phase.spare_tasks;
-    record.is_left_out = true;
+    state.is_left_out = true;
     left_out_.push_back(report);
   }
 }
@@ -67,7 +67,7 @@ void Ledger::note_worker_memory(std::uint64_t peak) {
 }
 
 void Ledger::forget_maps() {
-  for (Entry& record : maps_.tasks) record.succeeded.reset();
+  for (Entry& state : maps_.tasks) state.succeeded.reset();
   maps_.counters = {};
 }
 

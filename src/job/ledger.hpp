@@ -50,7 +50,7 @@ class Ledger {
   struct Phase {
     std::vector<Entry> tasks;
     std::uint32_t most_failures;
-    bool stops_at_repeat;
+    bool stops_at_repeat;       ///< Whether a task gets no more attempts once it fails alike twice.
     std::uint64_t spare_tasks;  ///< How many more the job may go on without.
     Counters counters;
     QUERN_FIELDS(tasks, most_failures, stops_at_repeat, spare_tasks)

@@ -40,7 +40,8 @@ std::vector<std::string> deciding_names() {
   return names;
 }
 
-/// As `stream.num.reduce.output.fields`, which Hadoop's own guide has.
+/// Whether `key` is `name` with one word left out, as `stream.num.reduce.output.fields` is in
+/// Hadoop's own guide.
 bool lacks_one_word(std::string_view key, std::string_view name) {
   constexpr std::ptrdiff_t kFewestDots = 4;
   if (std::ranges::count(name, '.') < kFewestDots) return false;
@@ -57,7 +58,8 @@ std::string_view without_generation(std::string_view name) {
   return name;
 }
 
-/// As `mapreduce.job.reduce.tasks`, which is half an old name and half a new one.
+/// Whether `key` mixes an old name with a new prefix, as `mapreduce.job.reduce.tasks` does, or the
+/// reverse.
 bool has_other_generations_prefix(std::string_view key, std::string_view name) {
   return without_generation(key) == without_generation(name);
 }
@@ -90,7 +92,8 @@ bool has_name_nearer_than(std::size_t distance, const std::string& key) {
   });
 }
 
-/// None for a name of Hadoop's, and for a slip in one that Quern would not have read either.
+/// The one of `names` that `key` misspells. None if `key` is itself a name of Hadoop's, or is
+/// nearer to one that Quern would not have read either.
 std::optional<std::string> misspelt_name(const std::string& key,
                                          std::span<const std::string> names) {
   std::optional<std::string> meant;

@@ -10,8 +10,8 @@
 
 namespace quern::yarn {
 
-/// Tells an observer of each attempt of a job on YARN, once. It joins Hadoop's word on how the
-/// attempt ended to the attempt's own report.
+/// Tells an observer of each attempt of a job on YARN, once. The outcome comes from the application
+/// master, and the details from the report that the attempt left in the JobFolder.
 class AttemptTracker {
  public:
   AttemptTracker(const JobPlan& plan, const JobFolder& folder, JobObserver& observer)
@@ -21,7 +21,7 @@ class AttemptTracker {
   void remember(const RecordedAttempt& attempt);
   /// `is_fresh` says that the attempt has only just ended.
   void take(const AttemptEvent& event, bool is_fresh);
-  /// Once the job is over: the attempts of which no master has told.
+  /// Once the job is over, tells of the attempts that left a report but were in no master's events.
   void take_remaining_reports();
 
   /// The failure of a check, which every other attempt would fail too.

@@ -1,8 +1,7 @@
 #pragma once
 
 #include <map>
-#include <span>
-#include <vector>
+#include <string>
 
 #include "base/heartbeat.hpp"
 #include "jvm/bridge_channel.hpp"
@@ -19,7 +18,8 @@ void publish_map_output(Shuffle& shuffle, std::uint64_t split_order, BridgeChann
 
 using FetchedFiles = std::map<std::string, Descriptor>;
 
-/// Commits what Hadoop has fetched for this reducer. The result must last while that is read.
+/// Adds to `shuffle` the map output that Hadoop has fetched for this reducer. The result keeps the
+/// files open, and must last until the partition has been read.
 FetchedFiles import_fetched(Shuffle& shuffle, std::uint32_t partition, BridgeChannel& channel);
 
 }  // namespace quern::yarn

@@ -74,7 +74,7 @@ BridgeChannel open_channel() {
 int do_attempt(const JobKind& kind, JobFile job, const std::string& container) {
   std::shared_ptr<Reaper> reaper;
   if (job.plan.executable.empty()) {
-    // It needs Quern's own libraries, so it starts while they are found.
+    // The reaper needs Quern's own libraries, so it starts before they leave the search path.
     reaper = Reaper::shared();
   } else if (const std::optional<int> code = run_in_task_folder(job, container)) {
     return *code;

@@ -12,9 +12,9 @@ std::string container_command();
 /// Whether this process was started by that command.
 bool is_container_task();
 
-/// Then this runs the container's attempt or reports its crash or, for the application master,
-/// commits or aborts the job. It returns the process's exit code, and does not need `main` to have
-/// begun.
+/// Does the duty of such a process: runs the container's attempt, reports its crash or, for the
+/// application master, commits or aborts the job. Returns the process's exit code. It may be called
+/// before `main`.
 int run_container_task(const JobKind& kind) noexcept;
 
 }  // namespace quern::yarn

@@ -99,8 +99,8 @@ std::uint64_t upload(const Shipment& files, FileSystem& file_system, const Path&
   return bytes;
 }
 
-/// A build's name can be foreseen, so another user could have left any program under it. Who this
-/// user is to the file system shows in the owner of something new.
+/// A build's name is predictable, so another user could have left any program under it. This
+/// compares its owner with that of a new folder, which shows who this user is to the file system.
 void require_own_build(FileSystem& file_system, const FileStatus& build) {
   const Path probe =
       build.path.parent() / formatted("{}{}", ShippedProgram::kDraftPrefix, random_token());

@@ -34,7 +34,7 @@ bool is_stale(FileSystem& file_system, const FileStatus& entry) {
           file_system.status(entry.path / ShippedProgram::kJarLink));
 }
 
-/// Their URIs, one to a line.
+/// The URIs of the files that this user's unfinished jobs need, one to a line.
 std::string needed_files(HadoopClient& client) {
   std::string uris;
   for (Answer answer = client.call("", Call("list needed files")); answer.number() != 0;) {
@@ -43,7 +43,7 @@ std::string needed_files(HadoopClient& client) {
   return uris;
 }
 
-/// It loses its name first, so that no job finds half a build.
+/// The folder is renamed before it is removed, so that no job finds half a build.
 void remove_unless_used(FileSystem& file_system, const FileStatus& listed) {
   const std::optional<FileStatus> now = file_system.status(listed.path);
   if (!now || now->modified_ms != listed.modified_ms) return;

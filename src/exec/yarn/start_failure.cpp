@@ -13,7 +13,7 @@ namespace {
 /// The portable release needs glibc 2.28.
 constexpr int kOldestGlibc = 28;
 
-/// What the loader has asked of a node's C library in vain.
+/// The versions of glibc that the loader needed and the node's C library lacks.
 struct MissingGlibc {
   std::set<int> releases;       ///< 34 stands for glibc 2.34.
   std::set<std::string> files;  ///< The shipped files that need them.
@@ -60,7 +60,7 @@ std::string explain_old_glibc(const MissingGlibc& missing, bool is_cpp_job) {
                  : "submit the job with Quern's portable release");
 }
 
-/// These are the words of dash and of bash.
+/// Whether the shell, dash or bash, has said that the executable is for another architecture.
 bool is_other_processor(std::string_view said) {
   const std::string program =
       formatted("{}/{}: ", ShippedProgram::kFolderLink, ShippedProgram::kExecutable);

@@ -13,8 +13,8 @@
 namespace quern {
 namespace {
 
-// Each kind of thing is added only while the whole record stays below its limit. So failures, which
-// matter most, find room last.
+// Each kind of event is added only while the whole record stays below that kind's limit. Failures
+// matter most, so they still fit after other attempts no longer do.
 constexpr std::uint64_t kRoomForSettings = 4 << 20;
 constexpr std::uint64_t kRoomForSpec = 8 << 20;
 constexpr std::uint64_t kRoomForPlan = 12 << 20;

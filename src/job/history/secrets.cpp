@@ -29,7 +29,7 @@ constexpr std::array kSecretEndings{
     "accesskey"sv, "authorization"sv, "secretkey"sv,  "privatekey"sv,  "accountkey"sv};
 /// These are secret only at the end of a name.
 constexpr std::array kSecretLastWords{"pass"sv, "pwd"sv, "auth"sv, "cookie"sv};
-/// What makes the next word, "key", no record's key.
+/// After one of these words, "key" means a secret and not a record's key.
 constexpr std::array kSecretKeyKinds{"api"sv,     "access"sv,  "private"sv,    "account"sv,
                                      "license"sv, "signing"sv, "encryption"sv, "auth"sv};
 

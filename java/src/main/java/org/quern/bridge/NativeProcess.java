@@ -23,7 +23,7 @@ final class NativeProcess {
   /** The container's log of standard error, which the process shares. */
   private static final File LOG = new File("/proc/self/fd/2");
 
-  /** The client looks for this. */
+  /** src/exec/yarn/attempt_tracker.cpp cuts an attempt's diagnostics at this text. */
   private static final String TAIL_HEADING = "\nIts standard error ends:\n";
 
   private static final int TAIL_BYTES = 4096;
@@ -78,7 +78,7 @@ final class NativeProcess {
           status > CODE_BEFORE_SIGNALS
               ? "its process was killed by signal " + (status - CODE_BEFORE_SIGNALS)
               : "its process exited with code " + status;
-      // That is how YARN stops a container, and only YARN knows why.
+      // SIGTERM is no crash: YARN stops a container with it, and only YARN knows why.
       crash = status == CODE_BEFORE_SIGNALS + SIGTERM ? null : failure;
     }
     throw new Failure(failure + tail());

@@ -46,7 +46,7 @@ final class NativeTask {
     }
   }
 
-  /** A second process leaves the report, since Hadoop's own account may go with the job. */
+  /** A second process writes the report, since Hadoop's diagnostics may vanish with the job. */
   private void reportCrash() throws InterruptedException {
     try {
       NativeProcess reporter = new NativeProcess(context.getConfiguration(), "report crash");
