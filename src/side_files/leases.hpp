@@ -20,8 +20,8 @@ class Leases {
   void take(std::string_view name);
   void drop(std::string_view name) noexcept;
 
-  /// Whether another job has a lease on the name. If `locks_work`, they speak for this machine, and
-  /// only the jobs of other machines count.
+  /// Whether another job has a lease on the name. If `locks_work`, only the jobs of other machines
+  /// count, since locks then show what this machine's jobs hold.
   [[nodiscard]] bool is_taken_by_another(std::string_view name, bool locks_work) const;
 
  private:

@@ -35,7 +35,7 @@ bool NamedLocks::try_set(std::string_view name, short type) {
   struct flock range = byte_for(name, type);
   if (::fcntl(file_.get(), F_OFD_SETLK, &range) == 0) return true;
   if (means_no_locks(errno)) {
-    work_ = false;
+    are_supported_ = false;
     return true;
   }
   if (errno != EAGAIN && errno != EACCES) fail_errno("cannot lock", file_.name());

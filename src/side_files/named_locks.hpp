@@ -22,13 +22,13 @@ class NamedLocks {
   void unlock(std::string_view name) noexcept;
   [[nodiscard]] bool is_held_by_another(std::string_view name) const;
   /// False once an attempt has shown that the file system has no locks.
-  [[nodiscard]] bool work() const { return work_; }
+  [[nodiscard]] bool are_supported() const { return are_supported_; }
 
  private:
   bool try_set(std::string_view name, short type);
 
   Descriptor file_;
-  bool work_ = true;
+  bool are_supported_ = true;
 };
 
 /// A lock that only saves two processes from doing the same work. After waiting `seconds` in vain,

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -18,7 +17,7 @@
 #include "base/system.hpp"
 #include "base/wire.hpp"
 #include "config/keys/side_files.hpp"
-#include "fs/path.hpp"
+#include "side_files/cache_root.hpp"
 #include "side_files/digest.hpp"
 #include "side_files/seal.hpp"
 
@@ -27,20 +26,20 @@ namespace {
 
 // Whatever Quern may delete lies under one of these names, which carry the layout's version.
 constexpr std::string_view kEntryPrefix = "quern1-";
-constexpr std::string_view kBooks = "quern1";
+constexpr std::string_view kBookkeepingFolder = "quern1";
 constexpr std::size_t kDigestLength = 32;
 /// Even an entry for a tiny file takes three blocks: its folder, its label and its content.
 constexpr std::uint64_t kSmallestEntry = 3 * 4096;
 /// Another process holds a job's lock only while it sweeps away a dead job of the same id.
 constexpr double kJobLockSeconds = 10;
 
-std::string in_books(const std::string& root, std::string_view name) {
-  return formatted("{}/{}/{}", root, kBooks, name);
+std::string bookkeeping_path(const std::string& root, std::string_view name) {
+  return formatted("{}/{}/{}", root, kBookkeepingFolder, name);
 }
 
 std::string label_path(const std::string& entry_folder) { return entry_folder + "/label"; }
 
-/// The same however the cache's own path is spelled.
+/// The name of an entry's lock. It leaves out the cache's root, which jobs may spell differently.
 std::string entry_lock(const std::string& entry_folder, Visibility visibility) {
   return formatted("{}{}", name_of(visibility), entry_folder.substr(entry_folder.rfind('/')));
 }
@@ -48,7 +47,7 @@ std::string entry_lock(const std::string& entry_folder, Visibility visibility) {
 /// The lease of a job that makes or removes the entry, as against one that only uses it.
 std::string owners_lease(const std::string& lock) { return "own/" + lock; }
 
-/// The kernel's own stamps are too coarse to put quick jobs in order.
+/// Sets a file's times from the clock, since the kernel's own are too coarse to order quick jobs.
 void stamp_now(const std::string& path) {
   std::array<timespec, 2> times{};
   ::clock_gettime(CLOCK_REALTIME, times.data());
@@ -101,58 +100,12 @@ bool is_entry_name(std::string_view name) {
          (name[kLength] == '.' && parse_number<unsigned>(name.substr(kLength + 1)));
 }
 
-void refuse_node_manager_folder(const Configuration& conf, const std::string& root) {
-  const auto holds_root = [&](const std::string& folder) {
-    return (root + '/').starts_with(Path(folder).path() + '/');
-  };
-  if (::access((root + "/nmPrivate").c_str(), F_OK) == 0 ||
-      std::ranges::any_of(keys::kNodeManagerFolders.get(conf), holds_root)) {
-    fail("{} is a NodeManager's folder; set {} to one of Quern's own", in_quotes(root),
-         keys::kCacheFolder.name);
-  }
-}
-
-[[noreturn]] void refuse_cache_folder(const std::string& path) {
-  fail("the cache folder {} {}; set {} to a folder of your own", in_quotes(path),
-       std::filesystem::is_directory(path) ? "belongs to another user" : "is no folder",
-       keys::kCacheFolder.name);
-}
-
-void require_own_folder(const std::string& path) {
-  if (!is_own_folder(path) && !make_folder(path, 0755) && !is_own_folder(path)) {
-    refuse_cache_folder(path);
-  }
-}
-
-void require_private_folder(const std::string& path) {
-  if (!claim_private_folder(path)) refuse_cache_folder(path);
-}
-
-/// Whether the folder is, or would be made, on a file system that is mounted `noexec`.
-bool forbids_programs(std::filesystem::path folder) {
-  struct statvfs volume {};
-  while (::statvfs(folder.c_str(), &volume) != 0 && folder.has_relative_path()) {
-    folder = folder.parent_path();
-  }
-  return (volume.f_flag & ST_NOEXEC) != 0;
-}
-
-std::string default_cache_root() {
-  std::string folder = xdg_folder("XDG_CACHE_HOME", ".cache");
-  if (::faccessat(AT_FDCWD, folder.c_str(), W_OK, AT_EACCESS) != 0 && errno != ENOENT) {
-    return homeless_folder(".cache");
-  }
-  // Tasks run the programs that a job ships from the cache.
-  return forbids_programs(folder) && !forbids_programs("/var/tmp") ? homeless_folder(".cache")
-                                                                   : folder;
-}
-
 NamedLocks open_cache(const Configuration& conf, const std::string& root) {
   refuse_node_manager_folder(conf, root);
   try {
     require_own_folder(root);
-    require_private_folder(formatted("{}/{}", root, kBooks));
-    return NamedLocks(in_books(root, "locks"));
+    require_private_folder(formatted("{}/{}", root, kBookkeepingFolder));
+    return NamedLocks(bookkeeping_path(root, "locks"));
   } catch (const SystemError& error) {
     fail("{}; {} says where the cache and the tasks' folders go", error.what(),
          keys::kCacheFolder.name);
@@ -166,26 +119,17 @@ std::string link_target(const std::string& path) {
 
 }  // namespace
 
-std::string NodeCache::root_of(const Configuration& conf) {
-  const std::string chosen = keys::kCacheFolder.get(conf);
-  const Path path(chosen.empty() ? default_cache_root() : chosen);
-  if (!path.scheme().empty() && !path.is_local()) {
-    fail("{} is {}, but must be a local folder", keys::kCacheFolder.name, in_quotes(chosen));
-  }
-  return Path("", "", std::filesystem::absolute(path.path()).native()).path();
-}
-
 std::uint64_t NodeCache::target_size(const Configuration& conf) {
   return static_cast<std::uint64_t>(keys::kCacheTargetMegabytes.get_within(conf, 0, 1LL << 40))
          << 20;
 }
 
 NodeCache::NodeCache(const Configuration& conf, std::string job_id)
-    : root_(root_of(conf)),
+    : root_(cache_root(conf)),
       job_id_(std::move(job_id)),
-      job_folder_(in_books(root_, "jobs/" + job_id_)),
+      job_folder_(bookkeeping_path(root_, "jobs/" + job_id_)),
       locks_(open_cache(conf, root_)),
-      leases_(in_books(root_, "leases"), job_id_) {
+      leases_(bookkeeping_path(root_, "leases"), job_id_) {
   if (!locks_.try_lock("job/" + job_id_, kJobLockSeconds)) {
     fail("another job with the id {} is using {}", job_id_, in_quotes(root_));
   }
@@ -200,10 +144,10 @@ NodeCache::~NodeCache() {
 }
 
 bool NodeCache::is_leased(std::string_view lock) const {
-  return leases_.is_taken_by_another(lock, locks_.work());
+  return leases_.is_taken_by_another(lock, locks_.are_supported());
 }
 
-// The lease comes before the look at others', so that of two jobs at least one sees the other.
+// A job takes its lease before it looks for others', so of two jobs at least one sees the other.
 bool NodeCache::try_to_own(const std::string& lock) {
   if (!locks_.try_lock(lock)) return false;
   leases_.take(lock);
@@ -220,17 +164,17 @@ void NodeCache::let_go(const std::string& lock) noexcept {
 }
 
 void NodeCache::sweep() {
-  for (const std::string& job_id : names_in(in_books(root_, "jobs"))) {
+  for (const std::string& job_id : names_in(bookkeeping_path(root_, "jobs"))) {
     if (!locks_.try_lock("job/" + job_id)) continue;
     if (!is_leased("job/" + job_id)) remove_job(job_id);
     if (job_id != job_id_) locks_.unlock("job/" + job_id);
   }
 }
 
-/// The folder in the books goes last, since it is what shows that the other is Quern's.
+/// The job's folder is removed last, since only it shows that the staging folder is Quern's.
 void NodeCache::remove_job(const std::string& job_id) const noexcept {
   if (remove_tree(formatted("{}/.staging/{}", root_, job_id))) {
-    remove_tree(in_books(root_, "jobs/" + job_id));
+    remove_tree(bookkeeping_path(root_, "jobs/" + job_id));
   }
 }
 
@@ -243,23 +187,23 @@ std::string NodeCache::new_staging_path() {
   return formatted("{}/{}", folder, staged_count_++);
 }
 
-std::string NodeCache::shelf(Visibility visibility) const {
+std::string NodeCache::store_folder(Visibility visibility) const {
   return visibility == Visibility::kPublic
              ? root_ + "/filecache"
              : formatted("{}/usercache/{}/filecache", root_, user_name());
 }
 
-void NodeCache::claim_shelf(Visibility visibility) {
+void NodeCache::claim_store(Visibility visibility) {
   if (std::exchange(is_claimed_.at(static_cast<std::size_t>(visibility)), true)) return;
-  if (visibility == Visibility::kPublic) return require_own_folder(shelf(visibility));
+  if (visibility == Visibility::kPublic) return require_own_folder(store_folder(visibility));
   require_own_folder(root_ + "/usercache");
   require_private_folder(formatted("{}/usercache/{}", root_, user_name()));
-  require_private_folder(shelf(visibility));
+  require_private_folder(store_folder(visibility));
 }
 
 std::string NodeCache::entry_folder(const std::string& digest, Visibility visibility,
                                     int number) const {
-  return formatted("{}/{}{}{}", shelf(visibility), kEntryPrefix, digest,
+  return formatted("{}/{}{}{}", store_folder(visibility), kEntryPrefix, digest,
                    number == 0 ? "" : formatted(".{}", number));
 }
 
@@ -272,7 +216,7 @@ ScopedLock NodeCache::lock_digest(const std::string& digest, double patience_sec
 }
 
 std::string NodeCache::memo_path(const std::string& source) const {
-  return in_books(root_, "sources/" + Digest().add(source).hex());
+  return bookkeeping_path(root_, "sources/" + Digest().add(source).hex());
 }
 
 // A memo is a symbolic link, which is made whole in one call and takes no block of the disk.
@@ -286,7 +230,7 @@ std::optional<std::string> NodeCache::recall(const std::string& source,
 void NodeCache::remember(const std::string& source, const std::string& stamp,
                          const std::string& digest) {
   const std::string path = memo_path(source);
-  make_folder(in_books(root_, "sources"), 0700);
+  make_folder(bookkeeping_path(root_, "sources"), 0700);
   ::unlink(path.c_str());
   if (::symlink((digest + stamp).c_str(), path.c_str()) != 0 && errno != EEXIST) {
     fail_errno("cannot create", path);
@@ -294,7 +238,7 @@ void NodeCache::remember(const std::string& source, const std::string& stamp,
 }
 
 std::optional<CacheEntry> NodeCache::hold(const std::string& digest, Visibility visibility) {
-  claim_shelf(visibility);
+  claim_store(visibility);
   for (int number = 0;; ++number) {
     const std::string folder = entry_folder(digest, visibility, number);
     if (const auto held = held_.find(folder); held != held_.end()) return held->second;
@@ -313,7 +257,7 @@ std::optional<CacheEntry> NodeCache::hold(const std::string& digest, Visibility 
 
 CacheEntry NodeCache::fill(const std::string& digest, CacheEntry entry, const Filler& filler) {
   const bool is_public = entry.visibility == Visibility::kPublic;
-  claim_shelf(entry.visibility);
+  claim_store(entry.visibility);
   if (!is_public) close_public_entries(digest);
   const std::string draft = new_staging_path();
   entry.folder = draft;
@@ -356,7 +300,7 @@ void NodeCache::release() noexcept {
   held_.clear();
 }
 
-/// By way of the staging folder, so that no job sees an entry half removed.
+/// Moves the entry to the staging folder first, so that no job sees it half removed.
 void NodeCache::discard(const std::string& folder) {
   const std::string doomed = new_staging_path();
   if (is_own_folder(folder)) ::chmod(folder.c_str(), 0700);  // A read-only folder cannot be moved.
@@ -370,7 +314,7 @@ void NodeCache::discard(const std::string& folder) {
 std::vector<CacheEntry> NodeCache::entries() const {
   std::vector<CacheEntry> found;
   for (const Visibility visibility : {Visibility::kPublic, Visibility::kPrivate}) {
-    const std::string folder = shelf(visibility);
+    const std::string folder = store_folder(visibility);
     for (const std::string& name : names_in(folder)) {
       if (!is_entry_name(name)) continue;
       found.push_back(read_label(formatted("{}/{}", folder, name), visibility));
@@ -406,12 +350,12 @@ std::vector<CacheEntry> NodeCache::trim(std::uint64_t target) {
 void NodeCache::forget_sources_without_entries() const {
   std::set<std::string> digests;
   for (const Visibility visibility : {Visibility::kPublic, Visibility::kPrivate}) {
-    for (const std::string& name : names_in(shelf(visibility))) {
+    for (const std::string& name : names_in(store_folder(visibility))) {
       if (is_entry_name(name)) digests.insert(name.substr(kEntryPrefix.size(), kDigestLength));
     }
   }
-  for (const std::string& name : names_in(in_books(root_, "sources"))) {
-    const std::string memo = in_books(root_, "sources/" + name);
+  for (const std::string& name : names_in(bookkeeping_path(root_, "sources"))) {
+    const std::string memo = bookkeeping_path(root_, "sources/" + name);
     if (!digests.contains(link_target(memo).substr(0, kDigestLength))) ::unlink(memo.c_str());
   }
 }

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "side_files/cache_root.hpp"
 #include "side_files/leases.hpp"
 #include "side_files/named_locks.hpp"
 #include "side_files/visibility.hpp"
@@ -42,7 +43,7 @@ class NodeCache {
   ~NodeCache();
 
   /// Where `conf` says that the cache is, whether or not it exists.
-  static std::string root_of(const Configuration& conf);
+  static std::string root_of(const Configuration& conf) { return cache_root(conf); }
   static std::uint64_t target_size(const Configuration& conf);
 
   /// Private to this job, and on the entries' file system.
@@ -75,14 +76,15 @@ class NodeCache {
   std::vector<CacheEntry> trim(std::uint64_t target);
 
  private:
-  [[nodiscard]] std::string shelf(Visibility visibility) const;
-  void claim_shelf(Visibility visibility);
+  /// The folder that holds the entries of this visibility.
+  [[nodiscard]] std::string store_folder(Visibility visibility) const;
+  void claim_store(Visibility visibility);
   /// One digest can have several entries, which are numbered from 0.
   [[nodiscard]] std::string entry_folder(const std::string& digest, Visibility visibility,
                                          int number) const;
   void close_public_entries(const std::string& digest) const;
   [[nodiscard]] std::string memo_path(const std::string& source) const;
-  /// Whether a job holds that lock which this one's locks cannot see.
+  /// Whether another job, whose locks this one cannot see, has a lease in that lock's name.
   [[nodiscard]] bool is_leased(std::string_view lock) const;
   [[nodiscard]] bool try_to_own(const std::string& lock);
   void let_go(const std::string& lock) noexcept;
@@ -97,7 +99,7 @@ class NodeCache {
   NamedLocks locks_;
   Leases leases_;
   std::map<std::string, CacheEntry> held_;  ///< By folder.
-  std::array<bool, 2> is_claimed_{};        ///< For each visibility's shelf.
+  std::array<bool, 2> is_claimed_{};        ///< For each visibility's store folder.
   int staged_count_ = 0;
 };
 

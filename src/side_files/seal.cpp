@@ -17,7 +17,7 @@
 namespace quern {
 namespace {
 
-/// Reading a smaller file once for each job costs less than keeping its record for each task.
+/// Hashing a smaller file once in each job costs less than vouching for it after each task's link.
 constexpr std::uint64_t kSmallestVouchedFile = 256 << 10;
 constexpr std::uint64_t kStatBlockSize = 512;
 

@@ -21,14 +21,15 @@ Seal seal_of(const std::string& content);
 // For a lone file, the modification time of its folder records the change time at which the file
 // was last known to be intact. Once the two differ, only reading the file can tell.
 
-/// Whether a lone file still has this digest. A large one is read only if that record is stale.
+/// Whether a lone file still has this digest. A large one is read only if its change time has
+/// moved.
 bool verify_cached_file(const std::string& content, const std::string& digest);
 
 /// Records that a lone file is intact now.
 void vouch_for_cached_file(const std::string& content);
 
-/// Runs `change`, which adds or removes a hard link to a lone file of this size, and keeps that
-/// record current. Thread-safe.
+/// Runs `change`, which adds or removes a hard link to a lone file of this size, and keeps the
+/// recorded change time current. Thread-safe.
 void change_hard_links(const std::string& content, std::uint64_t size,
                        const std::function<void()>& change);
 

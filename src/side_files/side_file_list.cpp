@@ -170,8 +170,8 @@ class SideFileLister {
     files_.push_back(std::move(file));
   }
 
-  /// Whoever writes one alias twice has asked for Hadoop's rule, that the first wins. Otherwise
-  /// the names met by accident, and the job would lack one of its files.
+  /// Settles two claims on one link name. A user who writes one alias twice has asked for Hadoop's
+  /// rule, that the first wins. Any other clash is an accident, and the job would lack a file.
   void yield_to(SideFile& first, const SideFile& later, bool both_have_aliases) {
     if (have_same_content(first, later)) {
       first.on_search_path = first.on_search_path || later.on_search_path;

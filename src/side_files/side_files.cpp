@@ -15,6 +15,7 @@
 #include "config/keys/job.hpp"
 #include "config/keys/side_files.hpp"
 #include "fs/local_file_system.hpp"
+#include "side_files/cache_root.hpp"
 #include "side_files/launch_folder.hpp"
 #include "side_files/node_cache.hpp"
 #include "side_files/seal.hpp"
@@ -31,7 +32,8 @@ bool is_folder_for_tasks(const SideFile& file) {
 
 class LinkedFolder final : public TaskFolder {
  public:
-  /// `launch_folder` is empty unless the task runs there.
+  /// `launch_folder` is empty unless the task runs there. A borrowed folder is emptied at the end,
+  /// and any other is removed.
   LinkedFolder(std::string path, std::span<const SideFile> files, std::string launch_folder,
                bool is_borrowed = false)
       : path_(std::move(path)),
@@ -119,7 +121,7 @@ class CachedSideFiles final : public SideFiles {
 
   void stage(FileSystems& file_systems) {
     if (files_.empty()) return;
-    check_side_file_search_paths(files_, NodeCache::root_of(conf_), conf_);
+    check_side_file_search_paths(files_, cache_root(conf_), conf_);
     std::size_t fetched = 0;
     for (const SideFile& file : files_) {
       staged_.push_back(take_snapshot(file, cache_, file_systems.of(file.source.path), conf_));
@@ -136,10 +138,11 @@ class CachedSideFiles final : public SideFiles {
     for (const SideFile& file : files_) launch_links_->add(file, launch_targets_->path(), conf_);
   }
 
-  std::unique_ptr<TaskFolder> make_task_folder(const std::string& name, bool if_empty) override {
+  std::unique_ptr<TaskFolder> make_task_folder(const std::string& name,
+                                               bool even_if_empty) override {
     auto folder = std::make_unique<LinkedFolder>(formatted("{}/{}", cache_.job_folder(), name),
                                                  files_, launch_folder());
-    if (if_empty || !staged_.empty()) make_folder(folder->path(), 0700);
+    if (even_if_empty || !staged_.empty()) make_folder(folder->path(), 0700);
     for (const StagedFile& staged : staged_) folder->link(staged);
     return folder;
   }

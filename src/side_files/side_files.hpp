@@ -27,7 +27,7 @@ class TaskFolder : public Interface {
   /// writing bytecode among them.
   virtual void add_search_paths(Environment& environment) const = 0;
 
-  /// Sets `mapreduce.job.cache.local.files` and its twin.
+  /// Sets `mapreduce.job.cache.local.files` and `.archives`.
   virtual void add_task_settings(Configuration& conf) const = 0;
 };
 
@@ -37,20 +37,20 @@ struct StagedFile {
   std::uint64_t size = 0;  ///< Unpacked.
   bool reused = false;
   Visibility visibility = Visibility::kPrivate;
-  std::string digest;  ///< Its entry's.
-  std::string seal;    ///< Its entry's.
+  std::string digest;  ///< Of the content, by which the cache names its entry.
+  std::string seal;    ///< The entry's seal when it was filled: see seal.hpp.
 };
 
 /// A local job's side files, staged and held in the node cache for as long as this object lives.
 class SideFiles : public Interface {
  public:
-  /// `name` is unique in the job, such as an attempt's id. A folder in which no command will
-  /// run need not be made `if_empty`. Thread-safe.
+  /// `name` is unique in the job, such as an attempt's id. Without `even_if_empty`, the folder
+  /// need not be made for a job that has no side files. Thread-safe.
   virtual std::unique_ptr<TaskFolder> make_task_folder(const std::string& name,
-                                                       bool if_empty = true) = 0;
+                                                       bool even_if_empty = true) = 0;
 
-  /// The same in an empty folder that exists, and is only emptied again. A JVM that runs one
-  /// attempt after another cannot change its working folder.
+  /// Links the side files into an existing empty folder, which is emptied afterwards but not
+  /// removed. This is for a JVM that runs several attempts, and cannot change its working folder.
   virtual std::unique_ptr<TaskFolder> furnish(const std::string& folder) = 0;
 
   [[nodiscard]] virtual const std::vector<StagedFile>& staged() const = 0;

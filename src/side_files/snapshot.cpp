@@ -14,7 +14,8 @@
 namespace quern {
 namespace {
 
-/// For a larger source it pays to wait for the clock's tick to pass.
+/// The stamp of a source that has just changed cannot be trusted, so the next job reads it again.
+/// For a source larger than this, waiting for the stamp to settle is cheaper.
 constexpr std::uint64_t kCheapToReadAgain = 1 << 20;
 
 /// How long to wait for another job that is staging the same source, before doing the work too.

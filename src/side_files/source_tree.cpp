@@ -73,7 +73,8 @@ SourceStamp SourceTree::stamp() const {
     if (age < (changed.tv_nsec == 0 ? SourceStamp::kCoarseTickMs : SourceStamp::kFineTickMs))
       stamp.is_settled = false;
   }
-  stamp.value = digest.hex().substr(0, 24);  // With a digest, short enough to lie in an inode.
+  // The cache keeps this and a digest as a link's target, which fits in the inode if it is short.
+  stamp.value = digest.hex().substr(0, 24);
   return stamp;
 }
 

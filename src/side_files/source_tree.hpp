@@ -35,7 +35,7 @@ class SourceTree {
   [[nodiscard]] std::uint64_t size() const;
   [[nodiscard]] SourceStamp stamp() const;
 
-  /// Of the names below the root and of the bytes, which is all that an entry keeps.
+  /// A hash of the names below the root and of the files' bytes. It names the cache's entry.
   [[nodiscard]] std::string digest(bool is_unpacked);
   /// Returns the bytes copied.
   std::uint64_t copy(TreeWriter& into);
