@@ -9,6 +9,7 @@
 #include "commit/s3_claim.hpp"
 #include "commit/s3_work_folders.hpp"
 #include "config/keys/job.hpp"
+#include "fs/http.hpp"
 #include "fs/s3/pending.hpp"
 
 namespace quern::s3 {
@@ -70,7 +71,7 @@ class S3Committer final : public Committer {
       if (!is_marked && keys::kMarkSuccess.get(conf_)) {
         bucket_.put(mark_key_, "", Content::kBookkeeping);
       } else {
-        bucket_.remove(journal_key_);  // With no mark, only this says that the output is whole.
+        bucket_.remove(journal_key_);  // With no `_SUCCESS`, this marks the output as whole.
       }
     } catch (const Error& error) {
       if (undo(claim, keys, replaces_whole ? earlier : std::vector<Object>())) throw;
@@ -91,7 +92,7 @@ class S3Committer final : public Committer {
 
   void write_journal(const std::set<std::string>& keys) {
     std::string journal(kJournalHeading);
-    for (const std::string& key : keys) journal += escaped_key(key) + '\n';
+    for (const std::string& key : keys) journal += url_escaped_path(key) + '\n';
     bucket_.put(journal_key_, journal, Content::kBookkeeping);
   }
 

@@ -9,8 +9,8 @@
 
 namespace quern {
 
-/// The names that `piece` may have been cut from, if `pieces` came of cutting a list at its commas
-/// and a name held one: `piece` joined to a few of its neighbours again.
+/// A name that holds a comma falls apart when a list is cut into `pieces` at its commas. This gives
+/// the names that `piece` may have been part of, by joining it to a few of its neighbours again.
 inline std::vector<std::string> rejoined_at_commas(std::span<const std::string> pieces,
                                                    std::string_view piece) {
   constexpr std::size_t kMostCommas = 4;

@@ -12,6 +12,11 @@ namespace {
 
 }  // namespace
 
+std::vector<BlockLocation> FileSystem::block_locations(const FileStatus& file) {
+  if (file.length == 0) return {};
+  return {{0, file.length, {"localhost"}, {"localhost:9866"}, {}}};
+}
+
 std::unique_ptr<ByteSource> FileSystem::open_version(const Path& path, const FileVersion& version,
                                                      std::uint64_t offset,
                                                      std::uint64_t likely_length) {

@@ -81,7 +81,8 @@ class FileSystem : public Interface {
   virtual std::optional<std::vector<FileStatus>> entries_below(const Path& /*folder*/) {
     return std::nullopt;
   }
-  virtual std::vector<BlockLocation> block_locations(const FileStatus& file) = 0;
+  /// By default a file is one block on `localhost`, as in Hadoop's file systems other than HDFS.
+  virtual std::vector<BlockLocation> block_locations(const FileStatus& file);
 
   /// Reads from `offset` to the end of the file. `likely_length` is only a hint of how much of
   /// that the caller will want, for file systems that fetch ahead.

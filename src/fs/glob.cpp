@@ -11,7 +11,7 @@
 namespace quern {
 namespace {
 
-/// Each is looked for on its own, so their number must not be left to double with every group.
+/// Each alternative is looked up on its own, and every `{a,b}` can double their number.
 constexpr std::size_t kMostAlternatives = 100'000;
 
 /// The first of `wanted` from `start` on that is neither escaped nor in braces opened since.
@@ -84,7 +84,8 @@ bool are_local(FileSystem& file_system, const std::vector<FileStatus>& files) {
   return files.size() < 2 || file_system.local_path(files[0].path).has_value();
 }
 
-/// Only the paths are known of what a part with no pattern in it leads to.
+/// The children of `folders` that match one part of a pattern. A part with no wildcard is not
+/// looked up, so its results hold only a path, which may not exist.
 std::vector<FileStatus> step_down(FileSystem& file_system, const std::vector<FileStatus>& folders,
                                   const std::string& part, bool after_pattern) {
   std::vector<FileStatus> found;

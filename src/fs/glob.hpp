@@ -18,7 +18,7 @@ bool has_glob(std::string_view path);
 std::string escape_glob(std::string_view path);
 std::string unescape_glob(std::string_view path);
 
-/// FileSystems::qualify for a pattern: what the working folder's name holds is not taken for one.
+/// FileSystems::qualify for a pattern: wildcards in the working folder's name are escaped.
 Path qualify_pattern(FileSystems& file_systems, const Path& pattern);
 
 /// The entries that a qualified pattern matches by Hadoop's rules, hidden names and broken links

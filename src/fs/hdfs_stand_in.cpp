@@ -47,7 +47,7 @@ class HdfsStandIn final : public FileSystem {
 
   std::optional<FileStatus> status(const Path& path) override {
     std::optional<FileStatus> file = disk_.status(on_disk(path));
-    if (file) dress(*file, path);
+    if (file) describe_as_hdfs(*file, path);
     return file;
   }
 
@@ -59,7 +59,7 @@ class HdfsStandIn final : public FileSystem {
 
   std::optional<FileStatus> entry(const Path& path) override {
     std::optional<FileStatus> file = disk_.entry(on_disk(path));
-    if (file) dress(*file, path);
+    if (file) describe_as_hdfs(*file, path);
     return file;
   }
 
@@ -69,14 +69,11 @@ class HdfsStandIn final : public FileSystem {
       if (child.is_link && child.link_error == 0 && !holds(child.path)) {
         child = {.path = child.path, .is_link = true, .link_error = EPERM};
       }
-      dress(child, folder / child.path.name());
+      describe_as_hdfs(child, folder / child.path.name());
     }
     return children;
   }
 
-  std::vector<BlockLocation> block_locations(const FileStatus& file) override {
-    return disk_.block_locations(file);
-  }
   std::unique_ptr<ByteSource> open(const Path& path, std::uint64_t offset,
                                    std::uint64_t likely_length) override {
     return disk_.open(on_disk(path), offset, likely_length);
@@ -160,7 +157,7 @@ class HdfsStandIn final : public FileSystem {
   }
 
   /// Makes a local file's status look as HDFS would give it.
-  static void dress(FileStatus& file, const Path& path) {
+  static void describe_as_hdfs(FileStatus& file, const Path& path) {
     struct stat facts {};
     if (::stat(file.path.path().c_str(), &facts) == 0) {
       // Inode numbers are used again, unlike HDFS's ids.

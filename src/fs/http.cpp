@@ -285,7 +285,7 @@ class HttpConnection {
 };
 
 HttpClient::HttpClient(HttpOptions options) : options_(std::move(options)) {
-  // libcurl would otherwise wait for leave to send a body, and label none.
+  // libcurl would otherwise wait for "100 Continue" before a body, and send no Content-Type.
   options_.headers.insert(options_.headers.end(),
                           {"Expect:", "Content-Type: application/octet-stream"});
 }
@@ -346,6 +346,12 @@ std::string url_escaped(std::string_view text) {
       curl().curl_free);
   if (!escaped) throw std::bad_alloc();
   return escaped.get();
+}
+
+std::string url_escaped_path(std::string_view path) {
+  std::vector<std::string> names = split(path, '/');
+  for (std::string& name : names) name = url_escaped(name);
+  return joined(names, "/");
 }
 
 std::string url_authority(std::string_view url) {

@@ -25,8 +25,8 @@ struct HttpOptions {
   double silence_seconds = 0;  ///< How long a request may wait without moving a byte.
   std::string ca_file;         ///< Empty for the system's authorities.
   std::vector<std::string> headers;
-  std::string ca_file_option = "quern.hdfs.ca.file";  ///< Where a user gives `ca_file`.
-  std::string proxy{};                                ///< Empty for none, whatever http_proxy says.
+  std::string ca_file_option;  ///< The setting or variable that gives `ca_file`, for messages.
+  std::string proxy{};         ///< Empty for none, whatever http_proxy says.
 };
 
 struct HttpRequest {
@@ -86,6 +86,8 @@ class HttpExchange {
 
 /// With everything but letters, digits and `-._~` %-escaped.
 std::string url_escaped(std::string_view text);
+/// The same, except that slashes stay.
+std::string url_escaped_path(std::string_view path);
 
 /// The `host:port` of a URL.
 std::string url_authority(std::string_view url);

@@ -189,11 +189,6 @@ std::vector<FileStatus> LocalFileSystem::entries(const Path& folder) {
   return children;
 }
 
-std::vector<BlockLocation> LocalFileSystem::block_locations(const FileStatus& file) {
-  if (file.length == 0) return {};
-  return {{0, file.length, {"localhost"}, {"localhost:9866"}, {}}};
-}
-
 std::unique_ptr<ByteSource> LocalFileSystem::open(const Path& path, std::uint64_t offset,
                                                   std::uint64_t /*likely_length*/) {
   return open_local(path, offset);

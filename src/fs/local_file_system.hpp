@@ -16,7 +16,6 @@ class LocalFileSystem final : public FileSystem {
   std::vector<FileStatus> list(const Path& folder) override;
   std::optional<FileStatus> entry(const Path& path) override;
   std::vector<FileStatus> entries(const Path& folder) override;
-  std::vector<BlockLocation> block_locations(const FileStatus& file) override;
   std::unique_ptr<ByteSource> open(const Path& path, std::uint64_t offset,
                                    std::uint64_t likely_length) override;
   FileVersion pin(const FileStatus& file) override;

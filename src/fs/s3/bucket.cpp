@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::string_view kTokenHeader = "x-amz-meta-quern-write";
 
-/// It goes into later requests, so it must be a plain word.
+/// Without its quotes. An ETag goes into later requests, so control characters are escaped.
 std::string bare_etag(std::string_view etag) {
   if (etag.size() >= 2 && etag.starts_with('"') && etag.ends_with('"')) {
     etag = etag.substr(1, etag.size() - 2);
@@ -33,7 +33,7 @@ Object object_in(const Reply& reply, const std::string& key, std::uint64_t size)
           bare_etag(reply.header("etag"))};
 }
 
-/// XML cannot hold every key, so servers are asked to escape them as forms do. Not all will.
+/// XML cannot hold every key, so servers are asked to URL-encode them. Not all do.
 std::string key_in(const Element& page, std::string text) {
   if (page.text_of("EncodingType") != "url") return text;
   std::ranges::replace(text, '+', ' ');
@@ -170,7 +170,7 @@ void Bucket::copy(const Object& from, const std::string& to) {
   Request request{
       "PUT", to, "cannot copy to", "", {}, headers_.for_new_files, "", "CopyObjectResult"};
   request.headers["x-amz-copy-source"] =
-      formatted("/{}/{}", client_.root().authority(), escaped_key(from.key));
+      formatted("/{}/{}", client_.root().authority(), url_escaped_path(from.key));
   for (const auto& [name, value] : headers_.for_content) {
     request.headers["x-amz-copy-source" + name.substr(name.find("-server-side"))] = value;
   }

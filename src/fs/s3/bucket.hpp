@@ -22,7 +22,7 @@ struct ListQuery {
   /// Keys that go on past a further slash are then given once, up to and with that slash.
   bool by_folder = false;
   bool wants_only_one = false;
-  bool heeds_signals = false;  ///< A listing that cleans up after a signal must go on.
+  bool heeds_signals = false;  ///< False for a listing that cleans up after a signal.
 };
 
 /// A multipart upload, which makes an object only when it is completed.

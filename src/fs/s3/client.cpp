@@ -96,7 +96,7 @@ bool may_mean_expired_keys(const Reply& reply) {
 }
 
 /// A status of zero stands for a connection that failed.
-bool may_pass(const Reply& reply) {
+bool is_transient(const Reply& reply) {
   return reply.status == 0 || reply.status == 408 || (reply.status >= 500 && reply.status != 501) ||
          is_one_of(reply.code, {"RequestTimeout", "IncompleteBody", "XAmzContentSHA256Mismatch",
                                 "OperationAborted", "ConditionalRequestConflict"});
@@ -153,7 +153,7 @@ Reply Client::send(const Request& request) {
     } else if (is_throttled(reply)) {
       if (throttles >= most_throttled_retries_) throw_failure(request, reply);
       back_off(throttles++, request);
-    } else if (may_pass(reply)) {
+    } else if (is_transient(reply)) {
       if (failures >= most_retries_ || (!has_answered_ && failures >= kMostRetriesOfSilence))
         throw_failure(request, reply);
       back_off(failures++, request);

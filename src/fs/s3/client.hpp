@@ -41,7 +41,7 @@ struct Reply {
 };
 
 /// Sends one bucket's requests: signs them, finds the region, and repeats those that fail for a
-/// passing reason. It follows no redirect. Thread-safe.
+/// transient reason. It follows no redirect. Thread-safe.
 class Client {
  public:
   Client(Path root, const Configuration& conf);

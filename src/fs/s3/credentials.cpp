@@ -21,7 +21,7 @@ namespace {
 constexpr std::string_view kCommand = "`aws configure export-credentials`";
 constexpr double kNever = std::numeric_limits<double>::infinity();
 
-/// They go into headers, which a line end would break.
+/// Trims the keys and refuses control characters, since the keys go into HTTP headers.
 Credentials checked(Credentials found) {
   if (found.access_key.empty() || found.secret_key.empty()) {
     fail("the S3 credentials from {} need both an access key and a secret key", found.origin);

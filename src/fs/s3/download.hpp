@@ -24,8 +24,8 @@ class Download final : public ByteSource {
            std::optional<FileVersion> version, std::uint64_t offset, std::uint64_t likely_length);
   ~Download() override;
 
-  /// Fetches as much as a reader may hold. Without this it starts slowly, since many readers want
-  /// only a glance.
+  /// Fetches as much as a reader may hold. Without this, the read-ahead grows with what has been
+  /// read, since many readers want only a file's first bytes.
   void fetch_eagerly();
   std::size_t read(std::span<char> into) override;
 

@@ -151,8 +151,8 @@ std::string Endpoint::host(const std::string& region) const {
 }
 
 std::string Endpoint::path_of(std::string_view key) const {
-  if (!is_path_style_) return formatted("{}/{}", base_path_, escaped_key(key));
-  return formatted("{}/{}{}{}", base_path_, bucket_, key.empty() ? "" : "/", escaped_key(key));
+  if (!is_path_style_) return formatted("{}/{}", base_path_, url_escaped_path(key));
+  return formatted("{}/{}{}{}", base_path_, bucket_, key.empty() ? "" : "/", url_escaped_path(key));
 }
 
 std::string first_region(const Configuration& conf) {
@@ -177,12 +177,6 @@ ObjectHeaders::ObjectHeaders(const Configuration& conf) {
   for (const char letter : header_value(keys::kS3StorageClass, conf)) {
     for_new_files["x-amz-storage-class"] += static_cast<char>(std::toupper(letter));
   }
-}
-
-std::string escaped_key(std::string_view key) {
-  std::vector<std::string> names = split(key, '/');
-  for (std::string& name : names) name = url_escaped(name);
-  return joined(names, "/");
 }
 
 }  // namespace quern::s3

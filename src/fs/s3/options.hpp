@@ -46,7 +46,4 @@ struct ObjectHeaders {
   Headers for_new_files;  ///< The same, with a storage class that Quern's own objects do not get.
 };
 
-/// For a URL, with slashes left as they are.
-std::string escaped_key(std::string_view key);
-
 }  // namespace quern::s3

@@ -122,11 +122,6 @@ std::optional<std::vector<FileStatus>> S3FileSystem::entries_below(const Path& f
   return statuses_below(folder, false);
 }
 
-std::vector<BlockLocation> S3FileSystem::block_locations(const FileStatus& file) {
-  if (file.length == 0) return {};
-  return {{0, file.length, {"localhost"}, {"localhost:9866"}, {}}};
-}
-
 TreeSummary S3FileSystem::summarise(const FileStatus& top) {
   TreeSummary summary{.folders = top.is_folder ? 1U : 0U};
   for (const FileStatus& file :

@@ -21,7 +21,6 @@ class S3FileSystem final : public FileSystem {
   std::optional<FileStatus> status(const Path& path) override;
   std::vector<FileStatus> list(const Path& folder) override;
   std::optional<std::vector<FileStatus>> entries_below(const Path& folder) override;
-  std::vector<BlockLocation> block_locations(const FileStatus& file) override;
   TreeSummary summarise(const FileStatus& top) override;
 
   std::unique_ptr<ByteSource> open(const Path& path, std::uint64_t offset,

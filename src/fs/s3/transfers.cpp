@@ -14,7 +14,7 @@ namespace {
 std::size_t connections_allowed(const Configuration& conf) {
   constexpr rlim_t kDescriptorsForEach = 8;
   constexpr int kMostConnections = 4096;
-  // Its thread's stack and its buffers, TLS included, as far as they are touched.
+  // A connection's thread stack and buffers, TLS included, as far as they are touched.
   constexpr std::size_t kMemoryOfEach = 256 << 10;
   constexpr std::size_t kAlwaysAffordable = 8;
   rlimit limit{};

@@ -1,9 +1,8 @@
 #include "fs/webhdfs/client.hpp"
 
-#include <netdb.h>
+#include <sys/socket.h>
 
 #include <algorithm>
-#include <array>
 #include <thread>
 
 #include "base/error.hpp"
@@ -24,19 +23,14 @@ HttpOptions http_options(const Configuration& conf) {
           .silence_seconds = keys::kPatienceSeconds.get(conf),
           .ca_file =
               keys::kCaFile.find(conf).value_or(environment_value("CURL_CA_BUNDLE").value_or("")),
-          .headers = {formatted("{}: quern", printable(trimmed(keys::kCsrfHeader.get(conf))))}};
+          .headers = {formatted("{}: quern", printable(trimmed(keys::kCsrfHeader.get(conf))))},
+          .ca_file_option = std::string(keys::kCaFile.name)};
 }
 
 /// The NameNode redirects to DataNodes by name, but excludes them only by IPv4 address.
 std::string address_of(const std::string& host) {
-  const addrinfo wanted{.ai_family = AF_INET};
-  addrinfo* found = nullptr;
-  if (::getaddrinfo(host.c_str(), nullptr, &wanted, &found) != 0) return host;
-  std::array<char, NI_MAXHOST> text{};
-  ::getnameinfo(found->ai_addr, found->ai_addrlen, text.data(), text.size(), nullptr, 0,
-                NI_NUMERICHOST);
-  ::freeaddrinfo(found);
-  return text.data();
+  const std::vector<std::string> addresses = addresses_of(host, AF_INET);
+  return addresses.empty() ? host : addresses.front();
 }
 
 bool must_ask_again(const RemoteException& exception) {
@@ -210,9 +204,7 @@ Reply Client::start_transfer(const char* method, const Path& path, const std::st
 std::string escaped_path(const Path& path) {
   if (!is_utf8(path.path()))
     fail("{} is not UTF-8, as names in HDFS must be", in_quotes(path.uri()));
-  std::vector<std::string> names = split(path.path(), '/');
-  for (std::string& name : names) name = url_escaped(name);
-  return joined(names, "/");
+  return url_escaped_path(path.path());
 }
 
 }  // namespace quern::webhdfs

@@ -1,11 +1,10 @@
 #include "fs/webhdfs/delegation_token.hpp"
 
-#include <netdb.h>
+#include <sys/socket.h>
 
-#include <array>
+#include <algorithm>
 #include <bit>
 #include <filesystem>
-#include <set>
 #include <utility>
 #include <vector>
 
@@ -133,24 +132,11 @@ std::string base64_for_url(std::string_view bytes) {
   return text;
 }
 
-/// Tokens usually name their server by address.
-std::set<std::string> name_and_addresses(const std::string& host) {
-  std::set<std::string> names{host};
-  addrinfo* found = nullptr;
-  if (::getaddrinfo(host.c_str(), nullptr, nullptr, &found) != 0) return names;
-  for (const addrinfo* entry = found; entry != nullptr; entry = entry->ai_next) {
-    std::array<char, NI_MAXHOST> text{};
-    ::getnameinfo(entry->ai_addr, entry->ai_addrlen, text.data(), text.size(), nullptr, 0,
-                  NI_NUMERICHOST);
-    names.insert(text.data());
-  }
-  ::freeaddrinfo(found);
-  return names;
-}
-
 bool token_serves(std::string_view service, const std::string& host) {
   if (service.starts_with("ha-") && service.ends_with("hdfs:" + host)) return true;
-  return name_and_addresses(host).contains(host_of(service));
+  // Tokens usually name their server by address.
+  const std::string server = host_of(service);
+  return server == host || std::ranges::count(addresses_of(host, AF_UNSPEC), server) != 0;
 }
 
 }  // namespace

@@ -1,6 +1,9 @@
 #include "fs/webhdfs/name_service.hpp"
 
+#include <netdb.h>
+
 #include <algorithm>
+#include <array>
 
 #include "base/error.hpp"
 #include "config/keys/cluster.hpp"
@@ -76,6 +79,21 @@ bool web_address_serves(const std::string& host, const std::string& key,
 std::string host_of(std::string_view authority) {
   const std::size_t colon = authority.rfind(':');
   return std::string(authority.ends_with(']') ? authority : authority.substr(0, colon));
+}
+
+std::vector<std::string> addresses_of(const std::string& host, int family) {
+  const addrinfo wanted{.ai_family = family};
+  addrinfo* found = nullptr;
+  if (::getaddrinfo(host.c_str(), nullptr, &wanted, &found) != 0) return {};
+  std::vector<std::string> addresses;
+  for (const addrinfo* entry = found; entry != nullptr; entry = entry->ai_next) {
+    std::array<char, NI_MAXHOST> text{};
+    ::getnameinfo(entry->ai_addr, entry->ai_addrlen, text.data(), text.size(), nullptr, 0,
+                  NI_NUMERICHOST);
+    addresses.emplace_back(text.data());
+  }
+  ::freeaddrinfo(found);
+  return addresses;
 }
 
 std::vector<std::string> name_node_urls(const Path& path, const Configuration& conf) {

@@ -16,4 +16,7 @@ std::vector<std::string> name_node_urls(const Path& path, const Configuration& c
 /// The host of `host`, `host:port` or `[address]:port`.
 std::string host_of(std::string_view authority);
 
+/// A host's numeric addresses in a family such as AF_INET; none if its name does not resolve.
+std::vector<std::string> addresses_of(const std::string& host, int family);
+
 }  // namespace quern

@@ -30,7 +30,7 @@ class FailedNodes {
     } catch (const Error&) {
       throw_if_interrupted();
       if (hosts_.empty()) throw;
-      give_up();  // The NameNode knows no other, and why these failed says more.
+      give_up();  // No DataNode is left, and why they failed says more than this error.
     }
   }
 
@@ -47,7 +47,7 @@ class FailedNodes {
     if (causes_.size() == kMostDataNodesTried) give_up();
   }
 
-  void forgive() {
+  void reset() {
     hosts_.clear();
     causes_.clear();
   }
@@ -87,7 +87,7 @@ class Source final : public ByteSource {
         if (!exchange_) request_range();
         if (const std::size_t count = receive(into)) return count;
       } catch (const TransportError& error) {
-        // One that did send something may only have tired of a slow reader.
+        // A DataNode that sent something may only have timed out on a slow reader.
         if (offset_ == range_start_) failed_.add_current(error.what());
         exchange_.reset();
       }
@@ -148,7 +148,7 @@ class Source final : public ByteSource {
     if (has_ended_ || arriving_ == range_end_) exchange_.reset();
     if (is_early || has_ended_) return 0;
     offset_ = arriving_;
-    failed_.forgive();
+    failed_.reset();
     return count;
   }
 
