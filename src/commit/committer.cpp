@@ -16,6 +16,7 @@
 #include "commit/s3_committer.hpp"
 #include "commit/work_folder.hpp"
 #include "config/keys/job.hpp"
+#include "fs/local_file_system.hpp"
 
 namespace quern {
 namespace {
@@ -112,7 +113,7 @@ class RenamingCommitter final : public Committer {
     file_system_.create(folder / kSuccessMark, Durability::kBuffered)->close();
   }
 
-  /// No job sweeps such a name away, and none takes it for input.
+  /// A name for a folder beside the output. No job sweeps it away, and none takes it for input.
   [[nodiscard]] std::string name_beside(std::string_view suffix) const {
     constexpr std::size_t kLongestStem = 100;
     return formatted("_{}.{}{}", utf8_prefix(folder_.name(), kLongestStem), job_id_, suffix);
@@ -134,12 +135,26 @@ class RenamingCommitter final : public Committer {
          in_quotes(folder_.shown()));
   }
 
-  void take_place_of(const FileStatus& old) {
-    // Whoever was shut out of the old output is shut out of the new one.
-    const unsigned permissions = file_system_.status(work_->path()).value_or(old).permissions;
-    if (const unsigned narrowed = permissions & (old.permissions | 0700); narrowed != permissions) {
-      file_system_.set_permissions(work_->path(), narrowed);
+  bool has_acl(const FileStatus& folder) {
+    const std::optional<Path> local = file_system_.local_path(folder.path);
+    return local ? has_access_list(local->path()) : folder.has_acl;
+  }
+
+  /// Whoever the old output's mode shut out is shut out of the new one.
+  void narrow_permissions_to(const FileStatus& old) {
+    const FileStatus fresh = file_system_.status(work_->path()).value_or(old);
+    unsigned allowed = old.permissions;
+    // The group's bits would apply to other users than before, so they grant only what all had.
+    if (fresh.group != old.group || (has_acl(old) && !has_acl(fresh))) {
+      const unsigned everyones = allowed >> 3 & allowed & 07;
+      allowed = (allowed & ~077U) | everyones << 3 | everyones;
     }
+    const unsigned narrowed = fresh.permissions & (allowed | 0700);
+    if (narrowed != fresh.permissions) file_system_.set_permissions(work_->path(), narrowed);
+  }
+
+  void take_place_of(const FileStatus& old) {
+    narrow_permissions_to(old);
     if (work_->local_path()) {
       const Path local = file_system_.local_path(folder_).value();
       displaced_lock_ = try_lock_folder(local.path());

@@ -31,6 +31,15 @@ def test_the_error_for_an_existing_output_names_a_setting_that_mends_it(quern, e
     assert sorted(os.listdir()) == ["in", "out"]
 
 
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs another group")
+@pytest.mark.parametrize(("old", "new"), [(0o750, 0o700), (0o705, 0o700), (0o775, 0o755)])
+def test_the_rights_of_the_earlier_outputs_group_do_not_pass_to_another(quern, earlier, old, new):
+    os.chown("out", -1, 54322)
+    os.chmod("out", old)
+    quern.stream("-mapper", "cat", REPLACE, umask=0o022)
+    assert output() == "new\t\n" and os.stat("out").st_mode & 0o777 == new
+
+
 def test_a_first_run_needs_nothing_to_replace_and_a_bad_value_is_refused(quern):
     write("in", "new\n")
     log = quern.stream("-mapper", "cat", "-Dquern.output.exists=overwrite", status=1).stderr
