@@ -34,7 +34,7 @@ std::vector<std::string> child_names(FileSystem& file_system, const Path& folder
   return names;
 }
 
-/// The names that temporary_path takes, of all that is there.
+/// The folders of attempts and the scratch folder that exist, named as temporary_path takes them.
 std::vector<std::string> temporary_names(FileSystem& file_system, const Path& work_folder) {
   if (!work_folder.is_local()) {
     if (!file_system.status(work_folder / kAttemptsFolder)) return {};
@@ -72,7 +72,8 @@ std::vector<Move> moves_of_children(FileSystem& file_system, std::span<const Mov
   return moves;
 }
 
-/// Only two folders may meet, and are then left to be merged.
+/// If the target exists and both are folders, the move is left undone, for their children to be
+/// merged. Any other clash of names throws.
 void try_move(FileSystem& file_system, Move& move) {
   move.is_done = file_system.rename(move.from, move.to);
   if (move.is_done) return;
@@ -131,7 +132,8 @@ void finish_attempts(FileSystem& file_system, const Path& work_folder) {
   const std::vector<std::string> names = temporary_names(file_system, work_folder);
   parallel_for(names.size(), kCallsAtOnce, [&](std::size_t index) {
     const Path folder = temporary_path(work_folder, names[index]);
-    // While it is open, any wait for the disk is put off until the lock on its parent is let go.
+    // An open folder's block is freed at the close, and not in rmdir. So the wait for the disk does
+    // not hold the kernel's lock on the parent, which the other threads need.
     const Descriptor held(::open(folder.path().c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC), "");
     remove_temporary(file_system, folder);
   });

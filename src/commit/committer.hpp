@@ -34,7 +34,7 @@ void finish_attempts(FileSystem& file_system, const Path& work_folder);
 /// These include whatever tasks put there by themselves.
 void sync_tree(const std::string& top);
 
-/// Makes one job's output. Unless the job is committed, all that it wrote goes with this object.
+/// Makes one job's output. Unless the job is committed, destroying this removes all that it wrote.
 class Committer : public Interface {
  public:
   /// Makes and returns the work folder of a job that has been planned. Throws if the job reads
@@ -44,8 +44,8 @@ class Committer : public Interface {
   /// Leaves the work folder to the process that will adopt it.
   virtual void hand_over() = 0;
 
-  /// `is_marked` says that a committer of the job's own has seen to `_SUCCESS`. If only the last
-  /// rename fails, the finished output is kept, and the error says where.
+  /// `is_marked` says that a committer of the job's own is in charge of `_SUCCESS`. If only the
+  /// last rename fails, the finished output is kept, and the error says where.
   virtual void commit_job(bool is_marked) = 0;
 };
 

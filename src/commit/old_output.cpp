@@ -51,8 +51,8 @@ class FolderTest {
     std::optional<Path> local = local_path(path);
     if (!local) return false;
     if (is_within(resolved(*local), *real_)) return true;
-    // A link inside the folder goes with it, wherever it leads.
-    while (!local->is_root() && clear_.insert(local->parent()).second) {
+    // A link inside the folder is removed with it, wherever the link leads.
+    while (!local->is_root() && outside_.insert(local->parent()).second) {
       local = local->parent();
       if (is_within(resolved(*local), *real_)) return true;
     }
@@ -62,6 +62,7 @@ class FolderTest {
  private:
   std::optional<Path> local_path(const Path& path) {
     if (path.is_local()) return path;
+    // Only the stand-in for HDFS is local too. Java may read other schemes that Quern cannot open.
     return path.scheme() == "hdfs" ? file_systems_.of(path).local_path(path) : std::nullopt;
   }
 
@@ -88,7 +89,7 @@ class FolderTest {
   FileSystems& file_systems_;
   const FileStatus& folder_;
   std::optional<Path> real_;  ///< Where the folder is on this machine, with no link in the name.
-  std::set<Path> clear_;      ///< Local folders that are known to lie outside it.
+  std::set<Path> outside_;    ///< Local folders that are known to lie outside it.
   std::map<Path, bool> twins_;
 };
 

@@ -118,7 +118,8 @@ void WorkFolders::abandon_own() {
   }
 }
 
-/// MinIO lists only the uploads whose key is the whole of the prefix.
+/// MinIO lists only the uploads whose key equals the prefix, so if the output's prefix finds none,
+/// each key is tried.
 std::vector<Upload> WorkFolders::uploads_at(const std::set<std::string>& keys) {
   std::vector<Upload> uploads = bucket_.list_uploads(output_prefix_);
   if (!uploads.empty()) return uploads;
@@ -137,7 +138,7 @@ void WorkFolders::abort_all(std::span<const Upload> uploads) {
                [&](std::size_t index) { bucket_.abort(uploads[index]); });
 }
 
-/// A record goes only after its upload, so that a kill in between leaves a trace to follow.
+/// Each upload is aborted before its record is removed, so that a kill leaves none unrecorded.
 void WorkFolders::discard(std::span<const Object> objects) {
   parallel_for(objects.size(), Bucket::kRequestsAtOnce, [&](std::size_t index) {
     const std::string& key = objects[index].key;

@@ -25,6 +25,7 @@ class WorkFolders {
 
   /// Makes this job's folder.
   Path start();
+  /// Stores the names of the attempts that have succeeded, for `finished_files`.
   static void name_successes(Bucket& bucket, const Path& work_folder,
                              std::span<const std::string> attempts);
 

@@ -16,6 +16,16 @@ namespace {
 /// A file by this name protects a finished output that is still in its work folder.
 constexpr std::string_view kKeptMark = "_KEPT";
 
+/// Tells this machine from others that share a file system with it.
+const std::string& machine_tag() {
+  static const std::string tag = [] {
+    utsname machine{};
+    ::uname(&machine);
+    return formatted("{:08x}", std::hash<std::string_view>()(machine.nodename) & 0xffffffff);
+  }();
+  return tag;
+}
+
 /// A folder's lock is seen only on its own machine, so only that machine may judge it abandoned.
 std::string work_folder_prefix() { return formatted(".quern-{}-", machine_tag()); }
 
@@ -41,15 +51,6 @@ void sweep_abandoned(const Path& parent) {
 
 }  // namespace
 
-const std::string& machine_tag() {
-  static const std::string tag = [] {
-    utsname machine{};
-    ::uname(&machine);
-    return formatted("{:08x}", std::hash<std::string_view>()(machine.nodename) & 0xffffffff);
-  }();
-  return tag;
-}
-
 Descriptor try_lock_folder(const std::string& path) { return lock_folder(path, LOCK_EX | LOCK_NB); }
 
 WorkFolder::WorkFolder(FileSystem& file_system, const Path& parent, const std::string& id)
@@ -73,7 +74,7 @@ WorkFolder::WorkFolder(FileSystem& file_system, Path path)
 void WorkFolder::make_and_lock() {
   const std::string& name = local_path_->path();
   do {
-    // The longer way also makes the folders above, or says what is wrong.
+    // make_folders is slower, but also makes the folders above, or says what is wrong.
     if (::mkdir(name.c_str(), 0777) != 0) file_system_.make_folders(path_);
     lock_ = lock_folder(name, LOCK_EX);
   } while (::access(name.c_str(), F_OK) != 0);

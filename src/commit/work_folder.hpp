@@ -8,11 +8,8 @@
 
 namespace quern {
 
-/// Tells this machine from others that share a file system with it.
-const std::string& machine_tag();
-
-/// A hidden folder that goes with this object. If its process is killed, the same user's next such
-/// folder in that place sweeps it away, provided that the place is on this machine.
+/// A hidden folder that is removed when this object is destroyed. If the process is killed, a local
+/// one is removed when the same user next makes a work folder beside it, on the same machine.
 class WorkFolder {
  public:
   /// `id` makes the folder's name unique.
