@@ -50,8 +50,12 @@ def moto(_folder):
 def minio(folder):
     """Yields its port."""
     tools = Program(ROOT / "scripts/lib/s3-tools.sh")(timeout=900).stdout.strip()
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    # The kernel gives no one else a port that is bound. MinIO can still listen on this one, since
+    # both sockets have SO_REUSEADDR and this one does not listen.
+    reserved = socket.socket()
+    reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    reserved.bind(("127.0.0.1", 0))
+    port = reserved.getsockname()[1]
     environment = {
         "PATH": os.environ["PATH"],
         "HOME": str(folder),
@@ -68,7 +72,7 @@ def minio(folder):
             connection.request("GET", "/minio/health/cluster")
             return connection.getresponse().status == 200
 
-    with subprocess.Popen(command, env=environment, cwd=folder) as server:
+    with reserved, subprocess.Popen(command, env=environment, cwd=folder) as server:
         try:
             wait_until(is_ready, seconds=120)
             yield port
