@@ -9,7 +9,12 @@
 namespace quern {
 namespace {
 
-constinit const DeclaredSetting* last_declared = nullptr;
+/// Every setting under each of its names. Declarations add themselves as they are constructed,
+/// because a program's own static objects can use a Configuration before that.
+std::unordered_map<std::string_view, const DeclaredSetting*>& settings_by_name() {
+  static std::unordered_map<std::string_view, const DeclaredSetting*> settings(512);
+  return settings;
+}
 
 [[noreturn]] void refuse_value(std::string_view key, std::string_view value,
                                std::string_view expected) {
@@ -29,8 +34,13 @@ std::optional<std::int64_t> parse_java_integer(std::string_view text) {
 }  // namespace
 
 DeclaredSetting::DeclaredSetting(const SettingInfo& info, std::string_view type) noexcept
-    : SettingInfo(info), type_(type), earlier_(last_declared) {
-  last_declared = this;
+    : SettingInfo(info), type_(type) {
+  settings_by_name().emplace(name, this);
+  for (std::string_view rest = old_names; !rest.empty();) {
+    const std::string_view old_name = rest.substr(0, rest.find(' '));
+    settings_by_name().emplace(old_name, this);
+    rest.remove_prefix(std::min(old_name.size() + 1, rest.size()));
+  }
 }
 
 bool DeclaredSetting::is_set_by_job(const Configuration& conf) const {
@@ -38,31 +48,18 @@ bool DeclaredSetting::is_set_by_job(const Configuration& conf) const {
   return found != conf.entries().end() && !found->second.from_site;
 }
 
-const std::vector<const DeclaredSetting*>& DeclaredSetting::all() {
-  static const auto settings = [] {
-    std::vector<const DeclaredSetting*> list;
-    for (const auto* setting = last_declared; setting != nullptr; setting = setting->earlier_) {
-      list.push_back(setting);
-    }
-    std::ranges::sort(list, {}, &DeclaredSetting::name);
-    return list;
-  }();
+std::vector<const DeclaredSetting*> DeclaredSetting::all() {
+  std::vector<const DeclaredSetting*> settings;
+  for (const auto& [key, setting] : settings_by_name()) {
+    if (key == setting->name) settings.push_back(setting);
+  }
+  std::ranges::sort(settings, {}, &DeclaredSetting::name);
   return settings;
 }
 
 const DeclaredSetting* DeclaredSetting::find(std::string_view name) {
-  static const auto by_name = [] {
-    std::unordered_map<std::string, const DeclaredSetting*> names(512);
-    for (const auto* setting = last_declared; setting != nullptr; setting = setting->earlier_) {
-      names.emplace(setting->name, setting);
-      for (std::string& old_name : split(setting->old_names, ' ')) {
-        names.emplace(std::move(old_name), setting);
-      }
-    }
-    return names;
-  }();
-  const auto found = by_name.find(std::string(name));
-  return found == by_name.end() ? nullptr : found->second;
+  const auto found = settings_by_name().find(name);
+  return found == settings_by_name().end() ? nullptr : found->second;
 }
 
 std::int64_t parse_within(std::string_view key, std::string_view value, std::int64_t least,

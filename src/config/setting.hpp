@@ -65,8 +65,8 @@ class DeclaredSetting : public SettingInfo {
   [[nodiscard]] bool is_set_by_job(const Configuration& conf) const;
   [[nodiscard]] std::string_view type() const { return type_; }
 
-  /// Every declared setting, by name.
-  static const std::vector<const DeclaredSetting*>& all();
+  /// Every declared setting, sorted by name.
+  static std::vector<const DeclaredSetting*> all();
   /// The setting with this new or old name, or null.
   static const DeclaredSetting* find(std::string_view name);
 
@@ -76,7 +76,6 @@ class DeclaredSetting : public SettingInfo {
 
  private:
   std::string_view type_;
-  const DeclaredSetting* earlier_;
 };
 
 /// T is std::string, bool, int, std::int64_t, double, ByteSize or StringList.

@@ -15,6 +15,16 @@ TEST(Configuration, OldAndNewNamesAreOneSetting) {
   EXPECT_EQ(conf.entries().size(), 1U);
 }
 
+/// Is constructed before the library's own static objects, which are linked later.
+const Configuration kStaticSettings = Configuration().set("my.key", "early");
+
+TEST(Configuration, AStaticOneLeavesOldNamesWorking) {
+  Configuration conf = kStaticSettings;
+  conf.set("mapred.cache.archives", "kit.zip");
+  EXPECT_EQ(conf.get("mapreduce.job.cache.archives", "unset"), "kit.zip");
+  EXPECT_EQ(conf.get("my.key"), "early");
+}
+
 TEST(Configuration, ExpandsNestedReferencesAndLeavesUnknownOnes) {
   Configuration conf;
   conf.set("which", "b").set("a.b", "found").set("loop", "x${loop}");

@@ -7,6 +7,7 @@
 #include "config/keys/hadoop_command.hpp"
 #include "config/keys/history.hpp"
 #include "config/keys/job.hpp"
+#include "config/keys/rows.hpp"
 #include "config/keys/s3.hpp"
 #include "config/keys/shuffle.hpp"
 #include "config/keys/side_files.hpp"
