@@ -15,7 +15,7 @@ namespace quern {
 namespace {
 
 /// Removes a file, a link or an empty folder. Returns a folder that must be emptied first, open
-/// and writable. A mount point gives EBUSY, and so stays shut.
+/// and writable. A mount point gives EBUSY, and so is never entered.
 Descriptor remove_or_open(int parent, const std::string& name) {
   if (::unlinkat(parent, name.c_str(), 0) == 0 || errno != EISDIR) return {};
   if (::unlinkat(parent, name.c_str(), AT_REMOVEDIR) == 0) return {};
@@ -41,11 +41,14 @@ std::vector<std::string> names_at(int parent, const std::string& folder) {
     ::close(number);
     throw std::bad_alloc();
   }
-  while (const dirent* entry = ::readdir(listing.get())) {
+  while (true) {
+    errno = 0;  // Only errno tells a failure from the listing's end.
+    const dirent* entry = ::readdir(listing.get());
+    if (entry == nullptr && errno != 0) fail_errno("cannot list", folder);
+    if (entry == nullptr) return names;
     const std::string_view name = entry->d_name;
     if (name != "." && name != "..") names.emplace_back(name);
   }
-  return names;
 }
 
 std::pair<dev_t, ino_t> identity_of(const Descriptor& folder) {
