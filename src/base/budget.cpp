@@ -7,10 +7,10 @@ namespace {
 
 /// A task's buffers for input, output, pipes and spills, and its stack.
 constexpr std::size_t kTaskOverhead = 1536 << 10;
-/// With less than this for each, more tasks only make more and smaller runs.
+/// Tasks with less memory than this would only make more and smaller runs, so fewer run at once.
 constexpr std::size_t kLeastTaskMemory = 4 << 20;
 constexpr std::size_t kAmpleTaskMemory = 512 << 20;
-/// What a task has on Hadoop by default.
+/// The memory assumed for a Streaming command: what Hadoop gives a task by default.
 constexpr std::size_t kCommandMemory = 1 << 30;
 constexpr std::size_t kSmallestShare = 128 << 10;
 /// A helper has one item of work in hand and one waiting, and so has the task that it helps.

@@ -11,10 +11,10 @@ namespace quern {
 /// phase has all of the working memory.
 class Budget {
  public:
-  /// `may_add_commands` says that the user chose neither number.
+  /// `may_add_commands` says that the user set neither the memory nor the threads.
   Budget(std::uint64_t bytes, std::size_t threads, bool may_add_commands);
 
-  /// With more working memory, as far as the half goes, for readers that need so much.
+  /// A copy whose working memory grows by `decoder_memory` for each thread, up to half the budget.
   [[nodiscard]] Budget with_decoders(std::size_t decoder_memory) const;
 
   /// How many tasks may work at once if the reader and writer of each need `codec_memory`. Where
@@ -31,8 +31,8 @@ class Budget {
                                  std::optional<std::size_t> output_memory) const;
   /// What a reader may hold of input that its mapper has not yet asked for.
   [[nodiscard]] std::size_t read_ahead() const { return working_ / threads_ / 4; }
-  /// The most history that a decoder may keep. A window that the zstd command takes by default
-  /// is not refused, however small the budget.
+  /// The most history that a decoder may keep. However small the budget, this allows what the zstd
+  /// command accepts by default.
   [[nodiscard]] std::uint64_t longest_window() const;
   [[nodiscard]] std::uint64_t for_runs() const { return bytes_ - working_; }
 

@@ -13,7 +13,8 @@ namespace quern {
 namespace {
 
 constexpr std::size_t kHugePage = 2 << 20;
-/// From here on malloc would keep freed memory or map it itself, without huge pages.
+/// Blocks of this size or more are mapped directly. malloc would either hold on to them once freed,
+/// or map them without huge pages.
 constexpr std::size_t kSmallestMapping = 120 << 10;
 
 std::size_t mapped_length(std::size_t size) {

@@ -34,8 +34,8 @@ class Memory {
 
   static Memory zeroed(std::size_t size, Use use = Use::kWhole);
 
-  /// Gives a large block's pages back early, and with them its contents. Threads can do this at
-  /// once, whereas freeing makes them take turns.
+  /// Returns a large block's pages to the kernel early, losing its contents. Threads can do this in
+  /// parallel, whereas unmapping takes a lock on the whole address space.
   void discard() const;
 
   [[nodiscard]] char* data() const { return data_; }

@@ -29,7 +29,7 @@ std::size_t hash_of(std::string_view group, std::string_view name) {
   return 31 * hash(group) + hash(name);
 }
 
-/// The hash keeps apart names that start alike.
+/// Cuts a long name, and ends it with a hash so that names with a common prefix stay distinct.
 std::string shortened(std::string_view name) {
   if (name.size() <= kLongestName) return std::string(name);
   const std::string end = formatted("...{:016x}", std::hash<std::string_view>()(name));

@@ -33,7 +33,7 @@ void FileAppender::flush() {
 
 Descriptor FileAppender::finish() {
   flush();
-  // A refusal, as from a file system that reserved nothing, leaves the file's content whole.
+  // Truncating frees the unused reserved space. If it fails, the content is still whole.
   if (reserved_ > written_) std::ignore = ::ftruncate(file_.get(), static_cast<off_t>(written_));
   return std::move(file_);
 }
@@ -44,7 +44,7 @@ void FileAppender::write_after_held(std::string_view bytes) {
   const std::array<iovec, 2> parts{
       {{held_.data(), held_.size()}, {const_cast<char*>(bytes.data()), bytes.size()}}};
   const ssize_t count = ::pwritev(file_.get(), parts.data(), 2, static_cast<off_t>(written_));
-  // Whatever that left is written plainly, which also reports a failure.
+  // After a short or failed pwritev, write_at writes the rest or throws the error.
   const auto done = static_cast<std::size_t>(std::max<ssize_t>(count, 0));
   const std::size_t of_held = std::min(done, held_.size());
   file_.write_at(written_ + of_held, held_.view().substr(of_held));

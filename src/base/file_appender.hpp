@@ -8,8 +8,8 @@
 
 namespace quern {
 
-/// Fills a new file. Once that is large it writes whole, aligned pieces into space reserved ahead,
-/// which halves what the kernel spends on each byte.
+/// Fills a new file. Once the file is large, it is written in whole, aligned pieces into space
+/// reserved with fallocate, which halves the kernel's CPU time for each byte.
 class FileAppender {
  public:
   static constexpr std::size_t kPiece = 256 << 10;

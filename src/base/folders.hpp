@@ -11,11 +11,11 @@ namespace quern {
 /// Returns false, changing nothing, if the name is taken.
 bool make_folder(const std::string& path, mode_t mode);
 
-/// Whether this is a folder of the effective user, and no link of another user's. Quern keeps
-/// things in no other, since a folder's owner can read and replace whatever it holds.
+/// Whether the effective user owns this folder, and `path` is not another user's link to it. Quern
+/// keeps its files only in such folders, since an owner can read and replace whatever one holds.
 bool is_own_folder(const std::string& path);
 
-/// Makes a folder that only the effective user can enter, or closes one that is theirs already.
+/// Makes a folder that only the effective user can enter, or restricts one that they already own.
 /// Returns false, changing nothing, if the name is taken by anything else.
 [[nodiscard]] bool claim_private_folder(const std::string& path);
 

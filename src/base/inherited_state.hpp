@@ -5,8 +5,8 @@
 /// Protects a job from odd state that its process has inherited.
 namespace quern {
 
-/// Takes those of the descriptors 0, 1 and 2 that are closed, so that no file gets their number
-/// and with it the program's messages. Reading and writing them still fails, as it did.
+/// Opens a placeholder for each of the descriptors 0, 1 and 2 that is closed. Otherwise a data file
+/// could get that number, and receive the program's messages. Reading and writing them still fails.
 void reserve_standard_descriptors();
 
 /// Runs `work` so that it can use the files and folders that it creates. If the umask takes

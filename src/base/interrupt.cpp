@@ -20,7 +20,7 @@ std::mutex scopes_mutex;
 int open_scopes = 0;
 bool is_signal_reported = false;
 int hang_up_ignorers = 0;
-struct sigaction hang_up_action {};  ///< As it was before the first of them.
+struct sigaction hang_up_action {};  ///< As it was before the first HangUpsIgnored.
 
 bool fails_a_write(int signal) { return signal == SIGPIPE || signal == SIGXFSZ; }
 

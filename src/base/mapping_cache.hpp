@@ -8,7 +8,7 @@ namespace quern {
 
 /// While it lives, the thread that made it keeps the last few mappings that it frees, and uses them
 /// again. Otherwise the buffers of every task and run would each cost a page fault for every page,
-/// and two system calls that all the threads of a process must take turns at.
+/// and an mmap and a munmap, which contend for one lock among all of the process's threads.
 class MappingCache {
  public:
   MappingCache();

@@ -20,7 +20,7 @@ bool OrderedWork::borrow_for_item() {
   return true;
 }
 
-/// With only one item, the owner would just wait for its helper.
+/// Help needs idle threads and memory for a second item: with one, the owner would only wait.
 bool OrderedWork::can_overlap(std::size_t threads) {
   return ThreadPool::idle_threads() >= threads && (affordable_ > 1 || borrow_for_item());
 }

@@ -50,8 +50,8 @@ class OrderedWork {
   /// Submits the current item, if there is one, and waits. This wakes no helper.
   void finish();
 
-  /// Whether so many threads are idle, or some are helping already. An owner asks this if handing
-  /// its work over would cost a copy.
+  /// Whether at least `threads` threads are idle, or some are helping already. An owner asks this
+  /// if handing its work over would cost a copy.
   bool has_help(std::size_t threads);
 
  private:

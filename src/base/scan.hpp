@@ -36,9 +36,6 @@ class Window {
     return count >= kSize ? ~std::uint64_t{0} : (std::uint64_t{1} << count) - 1;
   }
 
-  /// string_view::find for a byte that is likely among the first 16, which must be readable.
-  friend std::size_t find_early_byte(std::string_view text, char wanted);
-
   using Lane = signed char __attribute__((vector_size(16)));
 
   /// Bit i is set where byte i of a comparison's result is.
@@ -60,6 +57,7 @@ class Window {
   const char* bytes_;
 };
 
+/// string_view::find for a byte that is likely among the first 16, which must be readable.
 inline std::size_t find_early_byte(std::string_view text, char wanted) {
   Window::Lane lane;
   std::memcpy(&lane, text.data(), sizeof lane);

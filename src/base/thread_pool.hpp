@@ -58,7 +58,7 @@ class MemoryLoan {
   MemoryLoan& operator=(const MemoryLoan&) = delete;
   ~MemoryLoan();
 
-  /// Returns false, having taken nothing, if so much is not to spare.
+  /// Returns false, having taken nothing, if the pool has less than `bytes` to spare.
   bool grow(std::size_t bytes);
 
  private:
@@ -93,7 +93,7 @@ class BackgroundWork {
   void wait();
 
   std::function<void()> work_;
-  ThreadPool* pool_;  ///< May be null. It outlives every state but the last.
+  ThreadPool* pool_;  ///< May be null. Once the work is done, the pool may be gone.
   std::list<BackgroundWork*>::iterator place_;
   std::atomic<State> state_ = State::kQueued;
   std::exception_ptr failure_;

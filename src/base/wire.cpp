@@ -8,7 +8,7 @@
 namespace quern {
 namespace {
 
-/// Grows as bytes arrive, so that a wrong length allocates nothing.
+/// The result grows as bytes arrive, so that a corrupt length cannot cause a huge allocation.
 std::optional<std::string> read_exactly(const Descriptor& from, std::uint64_t count) {
   constexpr std::uint64_t kStep = 64 << 10;
   std::string bytes;

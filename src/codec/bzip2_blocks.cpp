@@ -7,9 +7,10 @@ namespace quern {
 namespace {
 
 constexpr std::uint64_t kBitAfterHeader = 32;
-/// A smaller block is decoded sooner than a thread is woken for it.
+/// Decoding a smaller block takes less time than waking a thread for it.
 constexpr std::size_t kWorthAThread = 4096;
-/// Chance puts a marker into one block in ten million; a block's tables can be made to spell one.
+/// How many false markers one block may hold. One block in ten million has a marker's bits by
+/// chance, and a block's tables can be crafted to hold them.
 constexpr std::size_t kMostChanceMarkers = 4;
 
 std::atomic<int> bzip2_readers = 0;
@@ -90,7 +91,7 @@ bool Bzip2Blocks::cut_piece() {
 
 void Bzip2Blocks::look_ahead() {
   // Blocks finish out of order, so keeping each core busy takes more blocks than cores. But
-  // each has a table that is read at random, and they compete for the cache.
+  // each has a table that is read at random, and they compete for the CPU cache.
   const auto share = static_cast<std::size_t>(threads_ / bzip2_readers);
   const std::size_t wanted = share > 1 ? share + share / 2 : 1;
   while (ahead_.size() < wanted && (ahead_.empty() || ahead_.back().piece.offset() < likely_end_) &&

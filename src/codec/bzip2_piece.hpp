@@ -69,11 +69,11 @@ class Bzip2BlockDecoder {
   static void* allocate(void* self, int count, int size);
 
   /// libbz2 asks for 64 kB of state and a table of 3.6 MB, which it reads at random: huge pages
-  /// spare most of the misses of address translation.
+  /// avoid most of the TLB misses.
   Memory arena_{4 << 20, Memory::Use::kGrowing};
   std::size_t arena_used_ = 0;
   Buffer input_;
-  bz_stream stream_{};  ///< The arena holds all of its state, so it needs no ending.
+  bz_stream stream_{};  ///< The arena holds all of its state, so it needs no clean-up.
   int status_ = BZ_OK;
   Memory decoded_{kMostHeld, Memory::Use::kGrowing};
   std::string_view unread_;

@@ -16,8 +16,8 @@ class Decoder : public Interface {
   /// Puts at least one byte into a non-empty span, or returns 0 where `from` ends properly.
   /// Streams that follow one another are read as one. Throws for damage and for an early end.
   virtual std::size_t decode(InputBuffer& from, std::span<char> into) = 0;
-  /// How much of its output the current stream makes it keep, where that can be large. It touches
-  /// that memory only as the output grows.
+  /// The bytes of past output that the decoder must keep for the current stream, for a codec whose
+  /// window can be large. That memory is touched only as the output grows.
   [[nodiscard]] virtual std::uint64_t window() const { return 0; }
 };
 
@@ -76,12 +76,13 @@ class Encoder : public Interface {
   }
 };
 
-/// A kind of compression. Each is defined in a file of its own, and has a row in content.cpp.
+/// A kind of compression. Each is defined beside its decoder, and content.cpp declares it and gives
+/// it a row. The planner, the readers and the messages that list codecs all follow from that table.
 struct Codec {
   std::string_view name;    ///< "gzip"
   std::string_view suffix;  ///< ".gz"
-  std::string_view
-      class_name;  ///< "GzipCodec". Empty if Hadoop lacks it; Quern then only reads it.
+  /// "GzipCodec". Empty if Hadoop lacks it; Quern then only reads it.
+  std::string_view class_name;
   bool splittable = false;
   bool is_in_hadoop1 = true;  ///< Hadoop 1 takes the files of a later codec for plain ones.
   std::size_t decoder_memory = 3 << 20;  ///< About, with what is decoded ahead.
@@ -97,11 +98,12 @@ std::unique_ptr<Decoder> make_decoder_of() {
   return std::make_unique<Concrete>();
 }
 
-/// Those that Hadoop has, which are those that Quern writes.
+/// The codecs that Hadoop has too. Quern writes only these.
 std::span<const std::reference_wrapper<const Codec>> all_codecs();
 
 /// The codec that a file's suffix picks, in any letter case, or null. Where Hadoop and another tool
-/// use one suffix for different framings, the file's first bytes decide, and without them Hadoop.
+/// use one suffix for different framings, `head` decides. With no `head`, Hadoop's framing is
+/// chosen.
 const Codec* codec_of_file(std::string_view name, std::string_view head = {});
 
 /// The codec with this Java class name or short name. Throws, listing them, if there is none.

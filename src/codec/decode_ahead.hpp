@@ -9,7 +9,7 @@
 namespace quern {
 
 /// Has an idle thread decode the next few blocks while its reader is busy with these.
-/// The decoder and its input are this object's until it goes.
+/// Nothing else may use the decoder or its input while this object lives.
 class DecodeAhead final : public ByteSource {
  public:
   DecodeAhead(Decoder& decoder, InputBuffer& from) : decoder_(decoder), from_(from) {

@@ -161,7 +161,7 @@ std::uint32_t checksum_of(Wrapper wrapper, std::string_view bytes) {
                                    : ::libdeflate_adler32(1, bytes.data(), bytes.size());
 }
 
-/// Neither header tells the level, which no reader needs. That of gzip has no name and no time.
+/// Neither header records the level, which no reader needs. The gzip header has no name or time.
 void append_header(Wrapper wrapper, Buffer& to) {
   using namespace std::string_view_literals;
   to.append(wrapper == Wrapper::kGzip ? "\x1f\x8b\x08\0\0\0\0\0\0\xff"sv : "\x78\x9c"sv);

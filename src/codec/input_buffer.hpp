@@ -14,7 +14,7 @@ namespace quern {
 /// length field costs nothing.
 class InputBuffer {
  public:
-  /// Large enough to spread the cost of a system call, and small enough for the second cache.
+  /// Large enough to spread the cost of a system call, and small enough for the L2 cache.
   static constexpr std::size_t kBlock = 256 << 10;
 
   /// `subject` names the stream in errors, as in "'/data/a.gz'", and must outlive the buffer.

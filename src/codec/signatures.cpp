@@ -55,7 +55,8 @@ bool looks_binary(std::string_view head) {
 }
 
 bool is_zlib(std::string_view head) {
-  // The second byte tells the level. That of the default level cannot follow an x in UTF-8.
+  // The second byte gives the level. The default level's 0x9c cannot follow an x in UTF-8, but the
+  // other three can be text.
   return has_at(head, 1, "\x9c") || (has_one_of_at(head, 1, "\x01\x5e\xda") && looks_binary(head));
 }
 

@@ -126,7 +126,7 @@ class ZstdEncoder final : public Encoder {
       bytes.remove_prefix(step.size());
       const auto compress =
           piece.is_last && bytes.empty() ? ::ZSTD_compressEnd : ::ZSTD_compressContinue;
-      // How much room it is given can sway zstd, so that must not depend on the buffer's past.
+      // zstd's output can vary with the room that it gets, so that must not depend on the buffer.
       const std::size_t room = ::ZSTD_compressBound(step.size());
       piece.encoded.advance(checked(compress(context_.get(), piece.encoded.room(room).data(), room,
                                              step.data(), step.size())));

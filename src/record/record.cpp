@@ -30,7 +30,7 @@ void append_lines(RecordSpan records, RecordTypes types, const LineStyle& style,
   for (const Record& record : records) {
     char* const start =
         to.room(record.key.size() + separator.size() + record.value.size() + 1).data();
-    // A merge's buffer of lines is larger than a core's own caches.
+    // A merge's buffer of lines outgrows the L2 cache, so writing to it would stall.
     __builtin_prefetch(start + 1024, 1);
     __builtin_prefetch(start + 1024 + 64, 1);
     char* end = with_key ? put_bytes(record.key, start) : start;

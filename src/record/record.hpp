@@ -19,7 +19,7 @@ using detail::RecordTypes;
 /// No key and value together may be longer.
 inline constexpr std::size_t kLongestRecord = std::size_t{1} << 30;
 
-/// Enough records to spread the cost of a virtual call, and few enough to stay in the first cache.
+/// Enough records to spread the cost of a virtual call, and few enough to stay in the L1 cache.
 inline constexpr std::size_t kBatchRecords = 256;
 
 /// Calls `use` with the records in batches of at most kBatchRecords.

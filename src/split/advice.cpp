@@ -22,7 +22,8 @@ std::optional<std::uint64_t> number_meant(const std::string& value) {
 bool had_effect(const Cutter& cutter, Knob knob) {
   const SplitSettings& settings = cutter.settings();
   if (!settings.reads(knob)) return false;
-  // Whoever asks for what they get, or spells out a default, has nothing to learn.
+  // No advice is needed if the plan has the task count that was asked for, or the value is the
+  // default.
   const std::int64_t value = settings.value(knob);
   if (knob == Knob::kHint
           ? value <= 1 || cutter.count() == static_cast<Total>(value)

@@ -211,7 +211,8 @@ std::vector<FileStatus> find_input_files(Configuration& conf, FileSystems& file_
 }
 
 std::vector<FileStatus> list_input_files(Configuration& conf, FileSystems& file_systems) {
-  // Pinning a local file so that it may grow takes a read, which costs a small one half its time.
+  // A local file may grow during the job only if it is read when pinned. That read is half the cost
+  // of a small file, so it is made only for the newest files, the large and the empty.
   constexpr std::ptrdiff_t kNewestMayGrow = 256;
   constexpr std::uint64_t kLargeMayGrow = 1 << 20;
   std::vector<FileStatus> files = find_input_files(conf, file_systems);

@@ -9,7 +9,7 @@
 namespace quern::planning {
 namespace {
 
-WholeFileCodec codec_named_by(std::string_view path) {
+WholeFileCodec whole_file_codec_of(std::string_view path) {
   const Codec* codec = codec_of_file(path);
   if (codec == nullptr || codec->splittable || codec->class_name.empty())
     return WholeFileCodec::kNone;
@@ -52,7 +52,7 @@ void Layout::add_file(const FileStatus& file) {
 
 void Layout::describe_last_file(std::string path, std::uint64_t length, std::uint64_t block_size) {
   LayoutFile& file = files_.back();
-  file.codec = codec_named_by(path);
+  file.codec = whole_file_codec_of(path);
   file.path = std::move(path);
   file.length = length;
   file.block_size = block_size;
@@ -105,19 +105,26 @@ Layout layout_without_blocks(std::span<const FileStatus> files) {
   return layout;
 }
 
+std::vector<std::vector<BlockLocation>> blocks_of_each(std::span<const FileStatus> files,
+                                                       FileSystems& file_systems) {
+  // Each remote file costs a round trip, so several are asked for at once.
+  constexpr int kRequestsAtOnce = 8;
+  const bool is_remote = !files.empty() && !files[0].path.is_local();
+  std::vector<std::vector<BlockLocation>> blocks(files.size());
+  parallel_for(files.size(), is_remote ? kRequestsAtOnce : 1, [&](std::size_t index) {
+    blocks[index] = file_systems.of(files[index].path).block_locations(files[index]);
+  });
+  return blocks;
+}
+
 Layout locate_blocks(std::span<const FileStatus> files, FileSystems& file_systems) {
-  // Each remote file costs a round trip, so several are asked at once, a batch at a time.
+  // A BlockLocation is far larger than a layout's block, so only one batch of them is held.
   constexpr std::size_t kBatch = 1024;
-  constexpr int kRequests = 8;
   Layout layout;
   while (!files.empty()) {
     const auto batch = files.first(std::min(files.size(), kBatch));
     files = files.subspan(batch.size());
-    std::vector<std::vector<BlockLocation>> located(batch.size());
-    parallel_for(batch.size(), batch.front().path.is_local() ? 1 : kRequests, [&](std::size_t at) {
-      const FileStatus& file = batch[at];
-      if (file.length > 0) located[at] = file_systems.of(file.path).block_locations(file);
-    });
+    const auto located = blocks_of_each(batch, file_systems);
     for (std::size_t at = 0; at < batch.size(); ++at) {
       layout.add_file(batch[at]);
       for (const BlockLocation& block : located[at]) layout.add_block(block);

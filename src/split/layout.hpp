@@ -12,11 +12,11 @@
 
 namespace quern::planning {
 
-/// Numbers for what a layout holds once, however many replicas name it.
+/// Indexes of interned names and nodes: a layout stores each once, however many replicas name it.
 using TextId = std::uint32_t;
 using NodeId = std::uint32_t;
 
-/// What a file's name says of its codec, of those that cannot start in the middle of a file.
+/// Whether a file's suffix names a codec that cannot be split, and which releases know that codec.
 enum class WholeFileCodec {
   kNone,
   kInEveryRelease,  ///< `.gz`, `.deflate` or `.snappy`.
@@ -112,6 +112,10 @@ class Layout {
 
 /// The files with no blocks, which is enough to cut them.
 Layout layout_without_blocks(std::span<const FileStatus> files);
+
+/// Asks the files' file systems for their blocks. The result is in the order of `files`.
+std::vector<std::vector<BlockLocation>> blocks_of_each(std::span<const FileStatus> files,
+                                                       FileSystems& file_systems);
 
 /// The files, with their blocks as their file systems report them.
 Layout locate_blocks(std::span<const FileStatus> files, FileSystems& file_systems);

@@ -1,6 +1,5 @@
 #include "split/located_files.hpp"
 
-#include "base/thread_pool.hpp"
 #include "fs/file_systems.hpp"
 #include "fs/replicas.hpp"
 
@@ -29,13 +28,7 @@ bool has_addresses(const Layout& layout) {
 }  // namespace
 
 LocatedFiles locate_files(std::vector<FileStatus> files, FileSystems& file_systems) {
-  // Asking a remote file system costs a round trip for each file.
-  constexpr int kRequestsAtOnce = 8;
-  const bool is_remote = !files.empty() && !files[0].path.is_local();
-  std::vector<std::vector<BlockLocation>> blocks(files.size());
-  parallel_for(blocks.size(), is_remote ? kRequestsAtOnce : 1, [&](std::size_t index) {
-    blocks[index] = file_systems.of(files[index].path).block_locations(files[index]);
-  });
+  auto blocks = blocks_of_each(files, file_systems);
   return {std::move(files), std::move(blocks)};
 }
 

@@ -38,7 +38,8 @@ void require_whole(const PlacedSplit& split, std::uint64_t end) {
   }
 }
 
-/// As many as the last block has nodes; or the last that has any, where Hadoop would crash.
+/// A ranked split keeps as many hosts as its last block has nodes. Hadoop crashes if that block has
+/// none, so the last block that has any is used.
 std::size_t hosts_to_keep(std::span<const LayoutBlock> blocks) {
   while (blocks.size() > 1 && blocks.back().node_count == 0)
     blocks = blocks.first(blocks.size() - 1);

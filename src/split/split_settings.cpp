@@ -13,7 +13,7 @@ auto& field_of(Settings& settings, Knob knob) {
   return knob == Knob::kMinSize ? settings.min_size : settings.max_size;
 }
 
-/// What someone who writes `64m` wants to know is how to spell it.
+/// Hadoop takes no unit in a split size, so the error for `64m` gives the number to write.
 std::int64_t parse_split_size(std::string_view key, std::string_view value) {
   try {
     return parse_setting<std::int64_t>(key, value);

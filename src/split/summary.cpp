@@ -39,7 +39,7 @@ FileCensus::FileCensus(const Cutter& cutter) {
     } else {
       (file.length > 0 ? whole : empty).add(file, its);
     }
-    // A few bytes over are only what dividing the total left.
+    // A tail of under one byte for each split is only the remainder of a division, not slop.
     if (its.used_slop() && its.last_length - its.size >= its.count) slop.add(file, its);
     if (file.length > 0 && file.length < file.block_size / 10) small.add(file, its);
   }

@@ -65,7 +65,7 @@ class SizeSearch {
 
   /// Of the sizes that give as many tasks as `size`, one that shares the bytes evenly and is
   /// round: whole blocks if possible, since such splits keep their locality.
-  [[nodiscard]] std::uint64_t pleasant(std::uint64_t size) const {
+  [[nodiscard]] std::uint64_t round_size_like(std::uint64_t size) const {
     const Total count = count_at(size);
     const Total cut_splits = count - (cutter_.files().size() - cut_files_);
     const Total even =
@@ -128,7 +128,7 @@ TaskCountChoice nearest_task_count(const Cutter& cutter, std::uint64_t wanted) {
     const std::uint64_t at_most = search.smallest_for(wanted);
     for (const std::uint64_t size : {at_most, at_most - 1}) {
       if (size == 0 || distance(search.count_at(size)) >= distance(best.count)) continue;
-      const std::vector<Changes> ways = ways_to_size(cutter, search.pleasant(size));
+      const std::vector<Changes> ways = ways_to_size(cutter, search.round_size_like(size));
       for (const Changes& changes : std::span(ways).first(ways.size() - 1)) consider(changes);
       if (cutter.settings().reads(Knob::kHint)) {
         consider({{Knob::kHint, as_setting(cutter.total_bytes() / size, INT32_MAX)}});
