@@ -29,11 +29,28 @@ bool holds_any(std::string_view text, std::initializer_list<std::string_view> pa
                              [&](auto part) { return text.find(part) != std::string_view::npos; });
 }
 
+bool is_single_quoted(std::string_view token) {
+  return token.starts_with('\'') && token.find('\'', 1) == token.size() - 1;
+}
+
+/// Whether a command could tell that a `trap` has run before it in a subshell: it lists or sets
+/// traps, lists the shell's jobs, or expands `$?` or `$_`.
+bool would_notice_watch(std::string_view command) {
+  const auto tokens = shell_tokens(command);
+  if (!tokens) return true;
+  const auto has = [&](std::string_view word) { return std::ranges::count(*tokens, word) != 0; };
+  if (has("trap") || (has("jobs") && command.starts_with("jobs"))) return true;
+  // Single quotes do not stop eval, and the body of a here-document is among no tokens.
+  if (has("eval") || holds_any(command, {"<<"})) return holds_any(command, {"$?", "$_"});
+  return std::ranges::any_of(*tokens, [](std::string_view token) {
+    return !is_single_quoted(token) && holds_any(token, {"$?", "$_"});
+  });
+}
+
 /// The built-in commands that only print cannot crash, and are often piped once for each record.
-/// The others here would see the difference that the subshell's `trap` makes.
 bool is_left_alone(const PipedCommand& piped) {
   return piped.text.starts_with("echo ") || piped.text.starts_with("printf ") ||
-         holds_any(piped.text, {"$?", "$_", "trap"}) || piped.text.starts_with("jobs");
+         would_notice_watch(piped.text);
 }
 
 /// Other shells have a syntax of their own, and their scripts are left as they are.

@@ -79,6 +79,9 @@ def test_a_process_that_holds_only_standard_error_loses_no_record(quern):
         ("sh <<END | sort\nexit 3\nEND", "exited with code 3"),
         ('here=$(dirname "${BASH_SOURCE[0]}"); false | sort', "exited with code 1"),
         ("main(){ false | sort; }; main", "exited with code 1"),
+        ("sh -c 'exit 3' bootstrap.py | sort", "exited with code 3"),
+        ("jobs_of_day() { return 3; }; jobs_of_day | sort", "exited with code 3"),
+        ("perl -ne 'print $_; exit 3' | sort", "exited with code 3"),
         ("no-such-program | sort", "'no-such-program' exited with code 127"),
         ("grep x no-such-file | sort", "exited with code 2"),
         ("while read line; do exit 1; done | sort", "exited with code 1"),
@@ -129,6 +132,7 @@ def test_pipelines_are_watched_however_the_shell_is_started(quern, first_line, c
         ("cat <<E\na\\\nE\nb | c\nE", "aE b | c"),
         ("true | cat; echo '${BASH_SOURCE[0]}'", "${BASH_SOURCE[0]}"),
         ("cat <<END | cat\nx | y\nEND", "x | y"),
+        ("false; eval 'expr $?' | cat", "1"),
         ('false; expr $? | cat; cat | echo "${0##*/}" "$1" "${quern_script-}"', "1 map.sh word"),
     ],
 )
