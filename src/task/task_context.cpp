@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <ctime>
-#include <filesystem>
 
 #include "base/exception_text.hpp"
 #include "config/checks.hpp"
 #include "config/keys/job.hpp"
 #include "task/counter_names.hpp"
+#include "task/stray_output.hpp"
 
 namespace quern {
 namespace {
@@ -16,38 +16,6 @@ double seconds_on(clockid_t clock) {
   timespec time{};
   ::clock_gettime(clock, &time);
   return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
-}
-
-namespace fs = std::filesystem;
-
-bool holds_something(const fs::path& folder) {
-  std::error_code missing;
-  return !fs::is_empty(folder, missing) && !missing;
-}
-
-bool has_stray_output(const std::string& task_folder, const std::string& uri) {
-  std::error_code unreadable;
-  fs::directory_iterator entry(task_folder, unreadable);
-  for (; entry != fs::directory_iterator(); entry.increment(unreadable)) {
-    if (entry->is_symlink(unreadable) || !entry->is_directory(unreadable)) continue;
-    if (holds_something(entry->path() / uri)) return true;
-  }
-  return holds_something(fs::path(task_folder) / uri);
-}
-
-/// `mapreduce.task.output.dir` is a URI. A task that takes it for a path makes a folder named
-/// `file:` or `hdfs:` where it runs, whose files would be thrown away with the task's folder. This
-/// fails the check if there are such files in `task_folder`, or in a folder directly inside it.
-void check_no_stray_output(const std::string& task_folder, const Path& output_folder,
-                           const Configuration& conf) {
-  if (output_folder.scheme().empty() || !has_stray_output(task_folder, output_folder.uri())) return;
-  fail_check(conf,
-             formatted("{} is a URI, but a task took it for a path, so the files that it made "
-                       "there would be lost. {}",
-                       keys::kTaskOutputFolder.name,
-                       output_folder.is_local()
-                           ? "Drop its 'file:', as in ${mapreduce_task_output_dir#file:}"
-                           : "Copy files there with 'hadoop fs -put'"));
 }
 
 }  // namespace

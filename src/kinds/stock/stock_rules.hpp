@@ -13,7 +13,7 @@ inline constexpr int kMostReducers = 1'000'000;
 /// class that has no native version.
 ShuffleRules stock_shuffle_rules(const Configuration& conf, RecordTypes types);
 
-/// That comparator alone; null for the order of the keys' bytes.
+/// The stock comparator that the settings name; null for the order of the keys' bytes.
 std::unique_ptr<SortOrder> stock_order(const Configuration& conf, FieldType key_type);
 
 /// The parts of a key that the stock comparator and partitioner look at; none for the whole key.
