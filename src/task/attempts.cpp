@@ -30,7 +30,7 @@ class SplitSource final : public MeteredSource {
   double length_;
 };
 
-/// As Hadoop counts them, with the length that it writes before a field.
+/// The records' size as Hadoop counts it, with the length that it writes before a field.
 std::uint64_t serialized_bytes(RecordSpan records, RecordTypes types) {
   const auto length_size = [](FieldType type) -> std::size_t {
     return type == FieldType::kText                                      ? 1

@@ -14,7 +14,8 @@
 namespace quern {
 namespace {
 
-/// The good ones among some held records, a few at a time, after the split's first.
+/// The input of one trial: the split's first good record, then those of a part of the held records
+/// that are not marked as bad.
 class TrialInput final : public RecordSource {
  public:
   struct Part {
@@ -192,7 +193,8 @@ class BadRecordSearch {
     return good_until;
   }
 
-  /// Setting many records aside one by one would take long, and hide a broken mapper.
+  /// Throws if the mapper fails on every sample of the held records. Setting them all aside one by
+  /// one would take long, and hide a broken mapper.
   void require_some_good() {
     constexpr std::size_t kSamples = 2 * kLongStreak;
     if (held_.size() <= kBatchRecords) return;
@@ -229,7 +231,7 @@ class BadRecordSearch {
     return trial;
   }
 
-  /// Right after the trial of that record alone.
+  /// Call it right after the trial of that record alone, whose log it quotes.
   [[nodiscard]] BadRecord describe(std::size_t index, const Trial& alone) const {
     const Record record = held_[index];
     const RecordTypes types = reader_->types();
@@ -254,7 +256,7 @@ class BadRecordSearch {
   SearchLimits limits_;
   InputFormat& format_;
   std::unique_ptr<RecordReader> reader_;
-  std::span<const std::uint64_t> skipped_;  ///< Those that are not yet loaded.
+  std::span<const std::uint64_t> skipped_;  ///< Known bad records that are not yet loaded.
   HeldRecords opening_;                     ///< The split's first good record, once that is known.
   HeldRecords held_;
   std::uint64_t first_place_ = 0;  ///< Of the held records.

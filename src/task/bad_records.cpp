@@ -17,7 +17,8 @@ namespace {
 
 constexpr std::size_t kLongestShownRecord = 200;
 
-/// A split without its bad records. It also notes from where on a failure would be suspected.
+/// A split without its bad records. It keeps `first_suspect` at the earliest record that may still
+/// be on its way to the mapper, which is where a search starts after a failure.
 class GoodRecords final : public RecordReader {
  public:
   GoodRecords(std::unique_ptr<RecordReader> reader, std::span<const std::uint64_t> skipped,

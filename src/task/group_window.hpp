@@ -47,7 +47,7 @@ class GroupWindow final : public RecordSource {
   RecordSource& source_;
   JobSpec::Window window_;
   GroupOf group_of_;
-  std::uint64_t begun_ = 0;  ///< How many groups have.
+  std::uint64_t begun_ = 0;  ///< How many groups have begun.
   std::string group_;
 };
 

@@ -82,7 +82,7 @@ struct JobSpec {
   std::optional<Rows> rows;      ///< Numbers in place of input files.
   std::optional<Window> window;  ///< Which of its split's records a map gets, in a bisection.
   std::optional<KeyWindow> key_window;
-  bool has_piped_input = false;  ///< Its copy goes with the job, so no task can be replayed.
+  bool has_piped_input = false;  ///< Its copy is deleted, so no task can be replayed.
   bool descending = false;
   std::uint32_t group_parts = 0;  ///< How many of a key's parts make a group; 0 for all.
   /// Set if `-groupby` or `-sortby` made the job's order: the `-k` options of a group, if any.

@@ -28,7 +28,7 @@ RecordSink& SideOutputs::open(std::string_view folder) {
 
 void SideOutputs::close() {
   const AttemptSpec& spec = context_.spec();
-  // A later job can then read a named output that got no records.
+  // One task makes a file in every named output, so that a later job can read even an empty one.
   if (spec.id.task.number == 0 && spec.id.task.is_map() == (spec.plan.reducers == 0)) {
     for (const JobSpec::NamedOutput& named : spec.plan.spec.named_outputs) open(named.name);
   }

@@ -14,7 +14,7 @@ std::string part_name(JobApi api, TaskId task);
 /// One attempt's part files in the folders of Pipeline::side_outputs, each made when first used.
 class SideOutputs {
  public:
-  /// Until it is destroyed, the context's stages can find it there.
+  /// Sets `context.side_outputs` to this object for as long as it lives.
   SideOutputs(const Pipeline& pipeline, TaskContext& context);
   SideOutputs(const SideOutputs&) = delete;
   SideOutputs& operator=(const SideOutputs&) = delete;

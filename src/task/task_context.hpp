@@ -58,7 +58,7 @@ class TaskContext {
   TaskLog log;
   /// Stages add their counters, status, warnings and commands' time here.
   AttemptReport report;
-  /// What a reducer whose traits say `holds_values` may use.
+  /// The memory that a reducer whose traits say `holds_values` may use.
   std::size_t stage_memory = 0;
   /// The order of a reducer's keys, unless it is that of their bytes.
   const SortOrder* order = nullptr;

@@ -15,9 +15,9 @@ std::string_view last_bytes(std::string_view text, std::size_t count) {
   return text.substr(text.size() - std::min(text.size(), count));
 }
 
-/// At most `count` bytes, without the end of a word that the cut runs through: a job's record
-/// could not recognise that as a piece of a secret.
-std::string_view last_line(std::string_view text, std::size_t count) {
+/// At most the last `count` bytes, starting at a whole word. The rest of a word that was cut could
+/// be a piece of a secret, which a job's record would not recognise and mask.
+std::string_view last_words(std::string_view text, std::size_t count) {
   constexpr std::size_t kLongestWord = 2000;
   if (text.size() <= count) return text;
   text = last_bytes(text, count + 1);
@@ -52,7 +52,7 @@ void TaskLog::append(std::string_view text) {
 }
 
 std::string TaskLog::text() const {
-  const std::string_view tail = last_line(tail_, kLogTail);
+  const std::string_view tail = last_words(tail_, kLogTail);
   const std::uint64_t missing = total_ - head_.size() - tail.size();
   const std::string gap = missing == 0 ? "" : formatted("\n[{} left out]\n", human_bytes(missing));
   return without_s3_keys(formatted("{}{}{}", head_, gap, tail));
@@ -61,7 +61,7 @@ std::string TaskLog::text() const {
 std::string_view end_of_log(std::string_view log) {
   constexpr int kLines = 20;
   constexpr std::size_t kBytes = 4000;
-  log = last_line(log.substr(0, log.find_last_not_of(" \t\r\n") + 1), kBytes);
+  log = last_words(log.substr(0, log.find_last_not_of(" \t\r\n") + 1), kBytes);
   std::size_t start = log.size();
   for (int line = 0; line < kLines; ++line) {
     start = start == 0 ? std::string_view::npos : log.rfind('\n', start - 1);

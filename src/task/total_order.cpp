@@ -116,7 +116,7 @@ class CutPointReducer final : public Stage {
   [[nodiscard]] RecordTypes output_types(RecordTypes input) const override { return input; }
 
   void run(RecordSource& input, RecordSink& output, TaskContext& /*context*/) const override {
-    // Every so many keys are kept, and half as many each time that becomes too many.
+    // Keeps one key in every `stride`. When the list is full, half go and the stride doubles.
     const std::size_t most_kept = std::max<std::size_t>(1 << 16, 32 * ranges_);
     std::vector<std::string> kept;
     std::uint64_t seen = 0;

@@ -12,8 +12,8 @@
 namespace quern {
 namespace {
 
-/// A user's function, made when a task first needs it: the driver builds the program too, to check
-/// it, and must not run their code.
+/// A user's function, made when a task first needs it: the driver builds the pipeline too, to
+/// check it, and must not run the user's code.
 template <class Function>
 class MadeInTask {
  public:

@@ -11,7 +11,7 @@
 namespace quern {
 namespace {
 
-/// With no source and sink, it serves a fold.
+/// The engine as a user's class sees it. The host of a fold has no input and no output.
 class EngineHost final : public detail::Host {
  public:
   explicit EngineHost(TaskContext& context, RecordSource* input = nullptr,
@@ -99,10 +99,8 @@ class ClassStage final : public Stage {
   void run(RecordSource& input, RecordSink& output, TaskContext& context) const override {
     const auto& bisection = context.spec().plan.spec.key_window;
     if (!bisection || role_ != StageRole::kReducer) return run_class(input, output, context);
-    GroupWindow window(input, bisection->groups, [&](std::string_view key) {
-      return std::string(grouping_.parts > 0 ? key.substr(0, grouping_.length(key, grouping_.parts))
-                                             : key);
-    });
+    GroupWindow window(input, bisection->groups,
+                       [&](std::string_view key) { return std::string(grouping_.group_of(key)); });
     run_class(window, output, context);
   }
 

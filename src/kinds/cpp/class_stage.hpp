@@ -27,7 +27,7 @@ inline std::string part_types_of(const detail::TypeInfo& type) {
   return types;
 }
 
-/// The same for the fields of an output that are composites.
+/// The parts of an output's key and value. Each list is empty unless that field is stored as bytes.
 inline PartTypes output_parts_of(const detail::RecordInfo& info) {
   return {info.key.stored_as == FieldType::kBytes ? part_types_of(info.key) : "",
           info.value.stored_as == FieldType::kBytes ? part_types_of(info.value) : ""};

@@ -11,8 +11,8 @@ using detail::UserClass;
 
 /// Filled before `main`, in an order that is the same in every run of an executable.
 std::vector<UserClass (*)()>& registered_classes() {
-  static std::vector<UserClass (*)()> parts;
-  return parts;
+  static std::vector<UserClass (*)()> classes;
+  return classes;
 }
 
 /// Job records store these names.

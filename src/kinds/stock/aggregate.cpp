@@ -63,7 +63,7 @@ bool precedes_in_java(std::string_view left, std::string_view right) {
   return std::ranges::lexicographical_compare(left, right, {}, rank, rank);
 }
 
-/// A combiner's counts spill beyond this, which is part of what every task needs.
+/// A combiner gets no share of the task's memory, so its counts go to disk beyond this size.
 constexpr std::size_t kCombinerMemory = 1 << 20;
 
 /// One key's values so far.

@@ -32,14 +32,15 @@ class RecordBatcher {
   std::size_t count_ = 0;
 };
 
-/// For each run of keys that are equal, or that `order` ties, calls `group.start(key)`
-/// with the first, then `group.add(key, value)` for each record, then `group.finish(key)`. Returns
-/// how many runs there were.
+/// A group is neighbouring records whose keys are equal, or compare equal in `order`. For each,
+/// calls `group.start(key)` with its first key, then `group.add(key, value)` for each record, then
+/// `group.finish(key)`. Returns the number of groups.
 template <class Group>
 std::uint64_t reduce_groups(RecordSource& input, Group& group, const SortOrder* order = nullptr) {
   std::string key;
   Buffer sort_key;
   Buffer next_sort_key;
+  // Called once for each change of key. It keeps the sort key for the next call to compare with.
   const auto is_tied = [&](const Record& record) {
     std::size_t end = 0;
     next_sort_key.clear();

@@ -105,8 +105,9 @@ class SortCheck {
     }
   }
 
-  /// A key of several fields is often meant as a whole, so that alone is no fault. It takes a
-  /// further half of a secondary sort: the partitioner's class, or an order within the first field.
+  /// For a job with no partitioner options. A key of several fields is often meant as a whole, so
+  /// the check fails only on a further sign of a secondary sort: the job names the partitioner's
+  /// class, or sorts by the first field and then by others.
   void check_whole_key_is_meant(bool has_class) const {
     if (fields_.value_or(1) == 1 || !has_reducer_command_) return;
     if (std::cmp_greater_equal(keys::kReduceOutputKeyFields.get(conf_), *fields_)) return;

@@ -8,8 +8,8 @@ namespace quern {
 
 std::unique_ptr<Stage> make_sum_stage();
 
-/// Makes the sum the program's combiner, in place: the mapper's values become numbers as it writes
-/// them. Call it before the shuffle's types are settled.
+/// Gives the pipeline a combiner that folds by adding, and has its mapper's values turned into
+/// numbers as they are written. Call it before the shuffle's types are settled.
 void fold_by_sum(Pipeline& pipeline);
 
 }  // namespace quern

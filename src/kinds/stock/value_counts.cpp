@@ -17,7 +17,7 @@ struct Total {
 }  // namespace
 
 void ValueCounts::add(std::string_view value, std::int64_t count) {
-  constexpr std::size_t kEntryOverhead = 112;
+  constexpr std::size_t kEntryOverhead = 112;  // About what a node of the map takes from the heap.
   auto entry = counts_.lower_bound(value);
   if (entry == counts_.end() || entry->first != value) {
     entry = counts_.emplace_hint(entry, value, 0);

@@ -22,7 +22,7 @@ void append_raw_value(FieldType type, std::string_view field, Buffer& to) {
                    to.data() + start - kRawLengthBytes);
 }
 
-/// As typed_value_length.
+/// The size of the value that `bytes` start with, its length included; 0 if it is not whole yet.
 std::size_t raw_value_length(std::string_view bytes) {
   if (bytes.size() < kRawLengthBytes) return 0;
   const std::size_t length = load_big_endian<std::uint32_t>(bytes.data());

@@ -19,7 +19,7 @@ namespace {
 /// What is wrong, with its fix; or nothing.
 using Fault = std::optional<std::string>;
 
-/// The same interpreter elsewhere, or the one that replaced it.
+/// Advice for a missing interpreter: the same one on the PATH, or `python3` for another Python.
 std::string interpreter_fix(const std::string& missing, const Command& command) {
   std::vector<std::string> names{missing.substr(missing.rfind('/') + 1)};
   if (program_family(missing) == "python") names.emplace_back("python3");
@@ -69,10 +69,6 @@ bool is_run(const Mention& mention) {
   return mention.role != WordRole::kOther && mention.role != WordRole::kModule;
 }
 
-/// Whether a program is looked for on the PATH. Only for a command's first word does the task's
-/// folder come before that.
-bool is_bare_name(const std::string& name) { return name.find('/') == std::string::npos; }
-
 /// For a program or script that the command's first word is to start.
 Fault absence_fault(const Mention& mention, const Command& command, const Configuration& conf) {
   const std::string& name = mention.word;
@@ -115,7 +111,8 @@ void check_mention(const Mention& mention, const Command& command, const Configu
   check_content(script, mention.role, conf);
 }
 
-/// Without its first word, which has been looked for already.
+/// The programs and scripts that a command runs, except its first word, which resolve_command has
+/// looked for already.
 std::vector<Mention> further_things_run(const std::vector<std::string>& words) {
   std::vector<Mention> mentions = mentions_in(words);
   mentions.erase(mentions.begin());

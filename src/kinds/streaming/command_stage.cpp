@@ -3,7 +3,6 @@
 #include "base/error.hpp"
 #include "base/peak_memory.hpp"
 #include "config/checks.hpp"
-#include "config/keys/job.hpp"
 #include "config/keys/streaming.hpp"
 #include "kinds/streaming/command_checks.hpp"
 #include "kinds/streaming/command_words.hpp"
@@ -18,9 +17,10 @@ namespace {
 /// Hadoop lets a command leave its input unread if all of that fits in Hadoop's write buffer.
 constexpr std::uint64_t kLargestOptionalInput = 128 << 10;
 
-bool checks_only_warn(TaskContext& context) { return keys::kChecks.get(context.conf()) == "warn"; }
+bool checks_only_warn(TaskContext& context) { return !Checks(context.conf()).stop_the_job(); }
 
-/// A warning goes into the report, so that the client shows it once, and also from a cluster.
+/// As fail_check, except that a warning goes into the report. The client then shows it once, even
+/// if the attempt ran on a cluster.
 void fail_attempt_check(TaskContext& context, const std::string& problem) {
   if (!checks_only_warn(context)) fail_check(context.conf(), problem);
   context.report.warnings.push_back(problem);
@@ -36,7 +36,7 @@ class CommandStage final : public Stage {
         hides_key_(hides_key),
         exit_is_failure_(keys::kExitIsFailure.get(conf)),
         types_(make_command_output(conf, role)->types()) {
-    make_command_input(conf, role, hides_key);
+    make_command_input(conf, role, hides_key);  // Throws now if its settings are bad.
     if (words_.empty()) fail_usage("-{} has an empty command", name_of(role));
   }
 

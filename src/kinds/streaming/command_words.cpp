@@ -23,8 +23,9 @@ std::string find_program(const std::string& name, const Command& command,
                          const Configuration& conf) {
   std::string here = in_task_folder(name, command);
   if (is_plain_file(here) && ::access(here.c_str(), X_OK) == 0) return here;
-  const bool is_bare = name.find('/') == std::string::npos;
-  if (auto found = is_bare ? find_on_command_path(name, command) : std::nullopt) return *found;
+  if (is_bare_name(name)) {
+    if (auto found = find_on_command_path(name, command)) return *found;
+  }
   if (is_plain_file(here)) {
     struct statvfs volume {};
     if (::statvfs(here.c_str(), &volume) == 0 && (volume.f_flag & ST_NOEXEC) != 0) {
@@ -93,7 +94,6 @@ std::optional<std::string> find_on_command_path(std::string_view name, const Com
 
 std::string describe_missing_program(const std::string& name, const Command& command,
                                      const Configuration& conf) {
-  const bool is_bare = name.find('/') == std::string::npos;
   std::optional<std::string> advice = ShippedNames(conf).explain_missing(name, command.folder);
   if (!advice && program_family(name) == "python" && find_on_command_path("python3", command)) {
     advice = "install it, or call 'python3'";
@@ -105,7 +105,7 @@ std::string describe_missing_program(const std::string& name, const Command& com
   }
   return formatted(
       "there is no program {} among the job's files{}; {}", in_quotes(name),
-      is_bare ? formatted(" or on the PATH ({})", printable(command_path(command))) : "",
+      is_bare_name(name) ? formatted(" or on the PATH ({})", printable(command_path(command))) : "",
       advice.value_or("ship it with -files and call it by its base name, or give its full path"));
 }
 

@@ -13,6 +13,10 @@ namespace quern {
 /// words.
 std::vector<std::string> command_words(std::string_view command);
 
+/// Whether a program of this name is looked for on the PATH. Only for a command's first word does
+/// the task's folder come before that.
+inline bool is_bare_name(std::string_view name) { return name.find('/') == std::string_view::npos; }
+
 /// A file's name as seen from the command's folder.
 std::string in_task_folder(const std::string& name, const Command& command);
 

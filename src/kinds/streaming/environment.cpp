@@ -24,7 +24,7 @@ bool is_letter_or_digit(char32_t code) {
          (code >= 'A' && code <= 'Z');
 }
 
-/// Hadoop writes an underscore for every other UTF-16 unit.
+/// Hadoop writes an underscore for each UTF-16 unit that is no ASCII letter or digit.
 std::string variable_name(std::string_view key) {
   std::string name;
   while (!key.empty()) {
@@ -35,8 +35,9 @@ std::string variable_name(std::string_view key) {
   return name;
 }
 
-/// A user's own setting can only be meant for the commands. Quern has read its own already, and
-/// those can be long, as the list of input paths can.
+/// For a setting that the environment cannot hold. A user's own setting can only be meant for the
+/// commands, so it fails the check. A site's setting, or one that Quern reads itself, such as a
+/// long list of input paths, gets a warning.
 void leave_out(const Configuration& conf, std::string_view key, const std::string& what,
                std::vector<std::string>& warnings) {
   std::string problem = formatted(

@@ -12,7 +12,7 @@ Environment command_environment(TaskContext& context);
 /// Adds `mapreduce.map.env=A=1,B=2` and `mapreduce.map.env.C=3`, or the reducer's equivalents.
 void add_task_variables(const Configuration& conf, bool is_map, Environment& environment);
 
-/// That check of the settings alone, for a job whose attempts run elsewhere.
+/// Makes only command_environment's check of the settings, for a job whose attempts run elsewhere.
 void check_settings_fit_environment(const Configuration& conf);
 
 }  // namespace quern

@@ -12,7 +12,7 @@ namespace {
 /// Twice what C, Python, Perl, Ruby and Java read at once.
 constexpr std::uint64_t kUsualReadAhead = 16 << 10;
 
-/// Follows records up to a number of their encoded bytes.
+/// Finds the record in which a command's input reaches a given number of bytes.
 class PlaceFinder {
  public:
   PlaceFinder(CommandInput& encoder, RecordTypes types, std::uint64_t bytes)

@@ -7,7 +7,8 @@
 /// from its pipe is known, and a command reads several kilobytes at once.
 namespace quern {
 
-/// In a task's further attempts: has the input that came just before the failure fed line by line.
+/// In a retry, makes the pump feed the input just before the earlier failure line by line, so that
+/// the next failure can be traced to a record.
 void slow_down_at_earlier_failure(Pump& pump, const AttemptSpec& spec);
 
 /// Notes in the report where in `input` its `command_bytes_read` end, as `encoder` writes them.

@@ -15,8 +15,8 @@ struct OptionSyntax {
   std::string_view valued;      ///< The value is the rest of the word, or else the next word.
   std::string_view joined;      ///< The value, if any, is the rest of the word.
   std::string_view code;        ///< The code to run is given in the command.
-  std::string_view unsettling;  ///< The operand is then not simply looked for in this folder.
-  /// Whether only its options can be read, and not how it finds the file that its operand names.
+  std::string_view unsettling;  ///< After these, the operand may name no file in this folder.
+  /// Whether the program finds its operand's file by rules that Quern does not know.
   bool is_opaque = false;
   std::size_t own_operands = 0;  ///< Of a wrapper: how many come before the program.
 };
@@ -118,7 +118,8 @@ class InvocationReader {
     }
   }
 
-  /// As `--signal=KILL`. Those of env may change the folder, the environment or the command.
+  /// Whether a long option holds its own value, as `--signal=KILL` does, and is not one by which
+  /// env changes the folder, the environment or the command.
   static bool is_harmless_with_value(const std::string& option) {
     const std::size_t equals = option.find('=');
     return equals != std::string::npos &&
@@ -136,7 +137,7 @@ class InvocationReader {
         result_.kind =
             word[place] == 'm' ? Invocation::Operand::kModule : Invocation::Operand::kCode;
         if (syntax.families == kShells.families) continue;
-        if (!is_last) at_ = words_.size();  // It is no word of its own.
+        if (!is_last) at_ = words_.size();  // The code is joined to its option.
         return;
       }
       if (is_among(syntax.valued) && is_last) ++at_;

@@ -32,7 +32,7 @@ bool is_process_substitution(std::string_view token) {
   return token.starts_with("<(") || token.starts_with(">(");
 }
 
-/// As the 2 of `2>`. The token is a view of a string, so a byte follows it.
+/// Whether a token is like the 2 of `2>`. It is a view of a string, so a byte follows it.
 bool is_redirected_descriptor(std::string_view token) {
   const char next = *(token.data() + token.size());
   return (next == '<' || next == '>') && token.find_first_not_of("0123456789") == std::string::npos;
@@ -90,7 +90,7 @@ class MentionLister {
   std::vector<Mention> take() { return std::move(mentions_); }
 
  private:
-  /// As in `conda run -n work python3 map.py`.
+  /// Looks for an interpreter among the arguments, as in `conda run -n work python3 map.py`.
   static Invocation after_unknown_wrapper(std::span<const std::string> words, std::size_t program) {
     for (std::size_t at = program + 1; at < words.size(); ++at) {
       if (words[at].find('=') != std::string::npos) continue;

@@ -27,12 +27,12 @@ class CommandOutput : public Interface {
   virtual std::size_t take(std::string_view bytes, bool at_end, RecordSink& to) = 0;
 };
 
-/// With `-outputformat lines` no separator may be added to a line, so where only commands read and
-/// write the shuffle's records, a value starts with its separator, if the line had one. The answer
-/// is false until the plan has its stages.
+/// Whether each shuffled value keeps the separator before it, so that key and value together are
+/// the mapper's exact line. `-outputformat lines` needs that, and gets it if only commands read and
+/// write the shuffle's records. False until the plan has its stages.
 bool shuffles_whole_lines(const JobPlan& plan);
 
-/// As the `stream.*` settings choose them. `hides_key` is the input format's wish.
+/// The protocols that the `stream.*` settings choose. See InputFormat::hides_key for `hides_key`.
 std::unique_ptr<CommandInput> make_command_input(const Configuration& conf, StageRole role,
                                                  bool hides_key, bool shuffles_whole_lines = false);
 std::unique_ptr<CommandOutput> make_command_output(const Configuration& conf, StageRole role,

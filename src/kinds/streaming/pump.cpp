@@ -16,6 +16,7 @@ namespace {
 
 constexpr std::size_t kDefaultPipeSize = 64 << 10;
 constexpr std::size_t kPipeReadSize = 256 << 10;
+/// The pump rests after a round in which no more than this moved.
 constexpr std::size_t kTrickle = 32 << 10;
 /// A rest should let about this much gather, which leaves most of a large pipe for a burst.
 constexpr std::size_t kWorthWaking = 128 << 10;
@@ -115,7 +116,8 @@ bool Pump::serve_pipes() {
   return ready > 0;
 }
 
-/// Sleeps for longer while little gathers, unless the command reports something or ends.
+/// Sleeps so that bytes gather in the pipes: for longer if few did last time, and shorter if many
+/// did. Wakes early if the command writes to standard error or closes its output.
 void Pump::rest() {
   const std::uint64_t moved = fed_.bytes + read_.bytes;
   const std::uint64_t gathered = moved - std::exchange(moved_before_rest_, moved);

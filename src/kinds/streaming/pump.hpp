@@ -42,8 +42,8 @@ class Pump {
   /// Before `run`: takes more input only when the command has read all that came before.
   void feed_in_lockstep();
 
-  /// Before `run`: between these places in its input, gives the command one line at a time. One
-  /// that takes what it can get then reads no further than the line at which it fails.
+  /// Before `run`: between these places in its input, gives the command one line at a time. A
+  /// command that buffers its input then reads no further than the line at which it fails.
   void feed_line_by_line(std::uint64_t from, std::uint64_t to);
 
   Result run();
@@ -63,7 +63,7 @@ class Pump {
   InputUse measure_input();
 
  private:
-  /// What has gone through a pipe, which is made larger once that is much.
+  /// Counts the bytes through a pipe, and enlarges the pipe once they would have filled it.
   struct Flow {
     std::uint64_t bytes = 0;
     LargePipe large_pipe;
@@ -78,7 +78,7 @@ class Pump {
   [[nodiscard]] std::size_t size_of_next_write() const;
   void read_output();
   void read_errors();
-  /// Of the input that was taken.
+  /// Bytes that were taken from `records_in`, and that the command has not read.
   [[nodiscard]] std::uint64_t unread_bytes() const;
 
   Ends ends_;

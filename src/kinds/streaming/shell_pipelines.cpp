@@ -39,8 +39,8 @@ bool is_grep(std::string_view word) {
   return lowercase(word.substr(0, word.find_last_not_of("\"}") + 1)).ends_with("grep");
 }
 
-/// Whoever discards the messages of a command that looks at files expects some to be missing.
-/// Any other command is silenced for its chatter, and its crash still loses records.
+/// `2>/dev/null` on a command that only looks at files means that some files may be missing. On any
+/// other command it only hides messages, and a crash still loses records.
 bool expects_missing_files(std::string_view text) {
   const std::string_view program = base_name(text.substr(0, text.find(' ')));
   return (is_grep(program) || is_one_of(program, {"cat", "du", "find", "head", "ls", "readlink",

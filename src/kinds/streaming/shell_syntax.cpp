@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <cctype>
-#include <cstdlib>
 
 #include "base/process.hpp"
+#include "base/system.hpp"
 #include "config/checks.hpp"
 #include "config/keys/job.hpp"
 #include "kinds/streaming/command_words.hpp"
@@ -70,8 +70,7 @@ bool looks_like_program(const std::string& word, const Configuration& conf) {
       return true;
     }
   }
-  const char* path = std::getenv("PATH");
-  return find_on_path(name, path != nullptr ? path : "/usr/bin:/bin").has_value();
+  return find_on_path(name, environment_value("PATH").value_or("/usr/bin:/bin")).has_value();
 }
 
 bool is_meant_for_a_shell(const Operator& found, const Configuration& conf) {

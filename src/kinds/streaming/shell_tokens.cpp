@@ -10,7 +10,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-/// Each comes before those that it starts with.
+/// An operator comes before its prefixes, so that the longest match is found first.
 constexpr std::array kControlOperators{"||"sv, "|&"sv, "&&"sv, ";;"sv, "|"sv,
                                        "&"sv,  ";"sv,  "("sv,  ")"sv,  "\n"sv};
 constexpr std::array kRedirections{"<<<"sv, "<<-"sv, "<<"sv, "&>>"sv, "&>"sv, ">>"sv,

@@ -47,7 +47,7 @@ struct CommandOfJob {
   std::string_view command;
 };
 
-/// Those that some task will start.
+/// The job's commands, without those that no task will start.
 std::vector<CommandOfJob> commands_of(const JobPlan& plan) {
   std::vector<CommandOfJob> commands{{TaskKind::kMap, StageRole::kMapper, plan.mapper.command}};
   for (const std::string& command : plan.mapper.other_commands) {

@@ -26,7 +26,8 @@ using Roles = std::vector<WordRole>;
 
 bool may_execute(const std::string& path) { return ::access(path.c_str(), X_OK) == 0; }
 
-/// A shell, unlike other interpreters, looks beside a script's real path only if the script asks.
+/// Whether the file must be linked and not copied, because it finds its modules or libraries beside
+/// its real path. A shell script does so only if it resolves that path itself.
 bool needs_real_path(const std::string& source, WordRole role) {
   if (role == WordRole::kProgram) {
     if (!may_execute(source)) return false;
