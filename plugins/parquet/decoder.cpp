@@ -253,7 +253,8 @@ class ArrowDecoder final : public Decoder {
     parquet::arrow::FileReaderBuilder builder;
     require(builder.Open(file_, reading, footer_));
     footer_ = builder.raw_reader()->metadata();
-    // What pyarrow and Polars note of their own types changes only how values lie in memory.
+    // Drop the Arrow schema that pyarrow and Polars store. It changes only the layout of values in
+    // memory, and without it Arrow gives only the types that kind_of knows.
     if (const auto& notes = footer_->key_value_metadata()) {
       while (const_cast<arrow::KeyValueMetadata&>(*notes).Delete("ARROW:schema").ok()) continue;
     }

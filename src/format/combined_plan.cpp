@@ -37,7 +37,7 @@ CombineRules combine_rules(const Configuration& conf) {
   return rules;
 }
 
-/// A block's worth to a task, or less if that would leave cores idle.
+/// Unless the job sets a size, a packed split holds one block, or less if cores would be idle.
 CombineRules pack_rules(const LocatedFiles& input, const Configuration& conf) {
   CombineRules rules = combine_rules(conf);
   if (rules.full == 0 && !input.files.empty()) {
@@ -85,7 +85,8 @@ TaskCountChoice nearest_combined_count(const LocatedFiles& input, Configuration 
   const auto distance = [&](std::uint64_t count) {
     return std::max(count, wanted) - std::min(count, wanted);
   };
-  // A split has up to twice the size that is set, so this much gives tasks enough if any does.
+  // A binary search of the maximum size. A split can reach twice that size, so a quarter of the
+  // mean gives enough tasks if any size does.
   const CombineRules rules = combine_rules(conf);
   std::uint64_t least = std::max(
       {bytes_of(input) / wanted / 4, rules.least_per_node, rules.least_per_rack, std::uint64_t{1}});

@@ -6,14 +6,14 @@
 
 namespace quern::planning {
 
-/// Less input than this is read sooner than a task is started.
+/// Reading less input than this takes less time than starting a task.
 inline constexpr std::uint64_t kWorthATask = 1 << 20;
 
 /// Plans as CombineFileInputFormat does, or as `quern.input.pack` does if that is set. `splittable`
 /// is as in SplitRules.
 JobSplits plan_combined(const LocatedFiles& input, bool splittable, const Configuration& conf);
 
-/// The size of a split that brings such a plan of text files nearest to `wanted` tasks.
+/// The maximum split size at which a combined plan of text files comes nearest to `wanted` tasks.
 TaskCountChoice nearest_combined_count(const LocatedFiles& input, Configuration conf,
                                        std::uint64_t wanted);
 

@@ -97,7 +97,8 @@ SplitCombiner::Group SplitCombiner::gather(Place& place) {
   return group;
 }
 
-/// Each place makes one full split a round, until what it has left goes to `leftover`.
+/// Goes round the places, making one full split from each. When a place cannot fill another, its
+/// remaining pieces go to `leftover`.
 template <class Leftover>
 void SplitCombiner::take_turns(Places& places, Leftover leftover) {
   std::vector<Place*> playing;

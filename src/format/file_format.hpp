@@ -21,6 +21,7 @@ class InputContext {
   /// How many tasks the job asks to run at once.
   [[nodiscard]] int threads() const { return threads_; }
 
+  /// The content of the range's file from the range's start, decompressed if its suffix says so.
   [[nodiscard]] std::unique_ptr<SplitStream> open(const FileRange& range) const;
 
  private:
@@ -30,18 +31,21 @@ class InputContext {
   Budget budget_;
 };
 
-/// How one range of one file holds records. Which ranges make up a task is not its concern.
+/// Reads the records of one range of one file. `plan_input` decides which ranges make up a task.
 class FileFormat : public Interface {
  public:
   /// Looks at the input before it is cut, and may note in `spec` what tasks need.
-  virtual SplitRules prepare(const std::vector<FileStatus>& files, const Configuration& conf,
-                             InputSpec& spec) = 0;
+  /// By default, files may be cut at any byte that their codecs allow.
+  virtual SplitRules prepare(const std::vector<FileStatus>& /*files*/,
+                             const Configuration& /*conf*/, InputSpec& /*spec*/) {
+    return {};
+  }
   [[nodiscard]] virtual RecordTypes types() const = 0;
   /// See InputFormat::keys_are_offsets.
   [[nodiscard]] virtual bool keys_are_offsets() const { return false; }
   virtual std::unique_ptr<RecordReader> open(const FileRange& range) = 0;
 
-  /// Makes those checks of `open` and its reader that need only the start of the range.
+  /// Runs before any task, and makes those of the reader's checks that need only the range's start.
   virtual void check_start(const FileRange& /*range*/) {}
 
   /// Whether `open` takes any range of a file whose codec cannot start in the middle.

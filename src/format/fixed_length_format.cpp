@@ -1,10 +1,9 @@
-#include "format/fixed_length_format.hpp"
-
 #include <array>
 
 #include "base/bytes.hpp"
 #include "base/error.hpp"
 #include "config/keys/format.hpp"
+#include "format/stock_inputs.hpp"
 
 namespace quern {
 namespace {

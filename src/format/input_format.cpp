@@ -1,6 +1,6 @@
 #include "format/input_format.hpp"
 
-#include <array>
+#include <algorithm>
 
 #include "base/error.hpp"
 #include "config/checks.hpp"
@@ -8,39 +8,16 @@
 #include "config/keys/format.hpp"
 #include "config/keys/job.hpp"
 #include "format/chained_reader.hpp"
-#include "format/fixed_length_format.hpp"
 #include "format/input_plan.hpp"
 #include "format/n_line_format.hpp"
-#include "format/rows/csv_format.hpp"
-#include "format/rows/parquet_format.hpp"
-#include "format/sequence_format.hpp"
-#include "format/text_format.hpp"
-#include "format/xml_format.hpp"
+#include "format/stock_inputs.hpp"
 
 namespace quern {
 namespace {
 
-struct StockInput {
-  std::string_view name;
-  std::unique_ptr<FileFormat> (*make)(const Configuration&, InputContext&);
-  Grouping grouping = Grouping::kByFile;
-  bool hides_key = false;
-};
-
-constexpr std::array kStockInputs{
-    StockInput{.name = "TextInputFormat", .make = make_text_format, .hides_key = true},
-    StockInput{"KeyValueTextInputFormat", make_key_value_format},
-    StockInput{"CombineTextInputFormat", make_text_format, Grouping::kCombined},
-    StockInput{"FixedLengthInputFormat", make_fixed_length_format},
-    StockInput{"SequenceFileInputFormat", make_sequence_format},
-    StockInput{"SequenceFileAsTextInputFormat", make_sequence_as_text_format},
-    StockInput{"SequenceFileAsBinaryInputFormat", make_sequence_as_binary_format},
-    StockInput{"CombineSequenceFileInputFormat", make_sequence_format, Grouping::kCombined},
-    StockInput{"StreamInputFormat", make_key_value_format},
-    StockInput{.name = "csv", .make = make_csv_format, .hides_key = true},
-    StockInput{.name = "parquet", .make = make_parquet_format, .hides_key = true},
-};
+/// Chosen by `-inputreader`, not by `-inputformat`.
 constexpr StockInput kXmlInput{"StreamXmlRecordReader", make_xml_format};
+/// Not in the table, since it plans its own splits.
 constexpr std::string_view kNLineName = "NLineInputFormat";
 
 class FileInputFormat final : public InputFormat {
@@ -73,7 +50,7 @@ class FileInputFormat final : public InputFormat {
       for (const FileRange& range : split.ranges) {
         if (checked++ >= (Path(range.path).is_local() ? kMostLocalRanges : kMostRemoteRanges))
           return;
-        // What reports no length may be a pipe, which can be read only once.
+        // A file of length 0 may be a pipe, which can be read only once.
         if (range.length > 0) check_start(range);
       }
     }

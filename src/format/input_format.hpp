@@ -34,7 +34,7 @@ class InputFormat : public Interface {
 
   /// Whether a record's key says where the record starts in its file, and is no part of it.
   [[nodiscard]] virtual bool keys_are_offsets() const { return false; }
-  /// The format that reads this split, which is another in a job with several inputs.
+  /// The format that reads this split: this one, or in a job with several inputs that of its input.
   virtual InputFormat& format_of(const InputSplit& /*split*/) { return *this; }
   virtual std::unique_ptr<RecordReader> open(const InputSplit& split) = 0;
 

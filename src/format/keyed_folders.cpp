@@ -74,7 +74,8 @@ class KeyedWriter final : public RecordWriter {
   }
 
   void write_held() {
-    // Idle files make room first. After that the newest does, so that the others stay whole.
+    // At the limit, files with nothing to write are closed first. After that open_file closes the
+    // newest, so that the older keys each keep a single file.
     if (open_.size() == kMostOpen) {
       std::ranges::stable_partition(open_, [](Folder* folder) { return !folder->held.empty(); });
       while (!open_.empty() && open_.back()->held.empty()) close_newest();

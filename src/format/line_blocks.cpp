@@ -8,8 +8,6 @@
 namespace quern {
 namespace {
 
-constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
-
 /// The last position up to `from` that no occurrence of `delimiter` straddles, so that a search
 /// from there finds what a search from the file's start would. kNotFound if more text is needed.
 std::size_t undisputed_position(std::string_view text, std::size_t from,
@@ -44,8 +42,8 @@ std::string SplitLines::lines_before() {
   std::string text = stream_->bytes_before(InputBuffer::kBlock);
   if (text.size() == InputBuffer::kBlock) {
     text.erase(0, text.find_first_of("\r\n"));
-  } else if (text.starts_with(kUtf8Mark)) {
-    text.erase(0, kUtf8Mark.size());
+  } else if (text.starts_with(kUtf8ByteOrderMark)) {
+    text.erase(0, kUtf8ByteOrderMark.size());
   }
   return text + skipped_line_;
 }
@@ -81,10 +79,10 @@ void SplitLines::find_first_line() {
     skip_line(&skipped_line_);
     return;
   }
-  input_.fill(kUtf8Mark.size());
-  if (input_.view().starts_with(kUtf8Mark)) {
-    input_.skip(kUtf8Mark.size());
-    mark_length_ = kUtf8Mark.size();
+  input_.fill(kUtf8ByteOrderMark.size());
+  if (input_.view().starts_with(kUtf8ByteOrderMark)) {
+    input_.skip(kUtf8ByteOrderMark.size());
+    mark_length_ = kUtf8ByteOrderMark.size();
   }
 }
 
@@ -132,7 +130,7 @@ void SplitLines::skip_line(std::string* kept) {
   }
 }
 
-/// What has been read, less a last CR that an LF may yet follow.
+/// The buffered text, without a final CR that may turn out to be half of a CRLF.
 std::string_view SplitLines::settled() const {
   std::string_view text = input_.view();
   if (rules_.delimiter.empty() && text.ends_with('\r') && !input_.holds_rest()) {

@@ -38,9 +38,10 @@ class LineBlockSource : public Interface {
   virtual std::string lines_before() { return {}; }
 };
 
-/// The lines that one split owns: each whose predecessor's end lies in the split, and the file's
-/// first if the split starts at 0. An end lies where its last byte does, or for a custom delimiter
-/// its first. Delimiters are those that a search from the start of the file would find.
+/// The lines of one split. A split owns a line if it holds the line end before that line, and the
+/// split at 0 also owns the file's first line. The position of a line end is that of its last byte,
+/// and the position of a custom delimiter is that of its first. Delimiters are those that a search
+/// from the start of the file would find.
 class SplitLines final : public LineBlockSource {
  public:
   SplitLines(std::unique_ptr<SplitStream> stream, LineRules rules);

@@ -38,8 +38,8 @@ class LineReader final : public RecordReader {
   LineRules rules_;
   std::optional<char> key_separator_;
   LineBlock block_;
-  std::size_t line_start_ = 0;  // In the block, as is the next.
-  std::size_t searched_ = 0;
+  std::size_t line_start_ = 0;  // In the block.
+  std::size_t searched_ = 0;    // How much of the block has been searched for line ends.
   std::array<Record, kRoom> records_;
   std::array<char, kRoom * sizeof(std::int64_t) + Memory::kPadding> keys_;
   Buffer text_;

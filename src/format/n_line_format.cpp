@@ -96,7 +96,7 @@ class NLineFormat final : public InputFormat {
   }
 
  private:
-  /// A split, by the usual rule, that owns at least the range's lines.
+  /// A range for which SplitLines gives at least the lines of `range`.
   FileRange range_around(const FileRange& range) {
     if (codec_of_file(range.path) != nullptr) {
       if (const auto version = context_.file_systems().pinned(range.path)) {

@@ -33,7 +33,8 @@ class OutputFile::Storage final : public ByteSink {
   std::atomic<std::uint64_t> length_ = 0;
 };
 
-/// Writes at once, unless threads are idle. Then one of them writes copies.
+/// Writes in the calling thread. If enough threads are idle, it copies the bytes for one of them to
+/// write instead.
 class OutputFile::PlainStream final : public ByteSink {
  public:
   explicit PlainStream(ByteSink& to)
@@ -157,7 +158,7 @@ class OutputFile::EncodedStream final : public ByteSink {
   }
 
   ByteSink& to_;
-  const Encoder& model_;  ///< The first piece comes to own it.
+  const Encoder& model_;  ///< Cloned for later pieces. `first_encoder_` owns it, then a piece.
   Encoder::Sizes sizes_;
   std::unique_ptr<PieceJoiner> joiner_;
   std::unique_ptr<Encoder> first_encoder_;

@@ -8,7 +8,8 @@
 namespace quern {
 
 /// A part file, made when first written to or, unless it is lazy, when closed. Idle threads
-/// compress and write it, in order, while its writer goes on. Its bytes do not depend on them.
+/// compress and write it, in order, while its writer goes on. The file has the same bytes on any
+/// number of threads.
 class OutputFile {
  public:
   struct Options {

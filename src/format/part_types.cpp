@@ -20,7 +20,7 @@ std::vector<std::string> stored_forms(std::string_view types) {
   return parts;
 }
 
-/// Bytes takes any field as it is stored, and a last None stands for whatever parts are left.
+/// A job may read any field as Bytes, and a final None skips the remaining parts.
 bool can_read_as(std::string_view stored_types, std::string_view wanted_types) {
   if (stored_types == wanted_types || wanted_types == "Bytes") return true;
   std::vector<std::string> stored = stored_forms(stored_types);

@@ -22,7 +22,7 @@ struct PartTypes {
   QUERN_FIELDS(key, value)
 };
 
-/// Fails a check if `found`, which has an entry for each file, would be read as other types.
+/// Fails a check if a file's types in `found` differ from `read_as`, the types that the job reads.
 /// Returns the types of the fields that `read_as` leaves empty, which the job copies unread.
 PartTypes match_part_types(std::span<const FileStatus> files, std::span<const PartTypes> found,
                            const PartTypes& read_as, const Configuration& conf);

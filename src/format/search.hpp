@@ -10,6 +10,8 @@ namespace quern {
 
 inline constexpr std::size_t kNotFound = std::string_view::npos;
 
+inline constexpr std::string_view kUtf8ByteOrderMark = "\xEF\xBB\xBF";
+
 /// string_view::find, but linear whatever the text. `wanted` is not empty.
 inline std::size_t find_bytes(std::string_view text, std::string_view wanted,
                               std::size_t from = 0) {
@@ -20,7 +22,7 @@ inline std::size_t find_bytes(std::string_view text, std::string_view wanted,
                           : static_cast<std::size_t>(static_cast<const char*>(found) - text.data());
 }
 
-/// string_view::rfind, but in vectors.
+/// string_view::rfind, but vectorised.
 inline std::size_t find_last_byte(std::string_view text, char wanted) {
   if (text.empty()) return kNotFound;
   const void* found = ::memrchr(text.data(), wanted, text.size());

@@ -1,9 +1,8 @@
-#include "format/sequence_format.hpp"
-
 #include "base/error.hpp"
 #include "base/thread_pool.hpp"
 #include "config/class_name.hpp"
 #include "format/sequence_reader.hpp"
+#include "format/stock_inputs.hpp"
 #include "record/field.hpp"
 #include "record/writable.hpp"
 

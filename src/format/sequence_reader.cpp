@@ -53,7 +53,7 @@ bool SequenceReader::seek_sync() {
 /// Passes the sync entry that must come next. False if it is a later split's.
 bool SequenceReader::pass_sync() {
   const std::uint64_t offset = input_.offset();
-  // It is checked even then, since the later split would not find a damaged one.
+  // A later split's entry is checked too, since that split would pass over a damaged one.
   if (input_.take(sync_entry_.size()) != sync_entry_) {
     input_.fail_damaged(offset, "the sync mark there is not the header's");
   }

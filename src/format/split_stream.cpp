@@ -90,7 +90,7 @@ void check_suffix(InputBuffer& file, const Codec& codec) {
   }
 }
 
-/// The decoder of a file with the suffix of `named`, which stops once its window takes too much.
+/// Decodes a file with the suffix of `named`, and fails if it fills a window over `longest_window`.
 class BoundedDecoder final : public Decoder {
  public:
   BoundedDecoder(InputBuffer& file, std::uint64_t length, const Codec& named,
@@ -162,7 +162,8 @@ class DecodedStream final : public SplitStream {
   std::unique_ptr<DecodeAhead> ahead_;
 };
 
-/// A later range of such a file. Hadoop's planner cuts the files of codecs that Hadoop lacks.
+/// A range after the first in a file that cannot be split. Hadoop's planner makes such ranges for a
+/// codec that Hadoop lacks, such as xz.
 class EmptyStream final : public SplitStream {
  public:
   EmptyStream(const Path& path, std::uint64_t start) : SplitStream(path), start_(start) {}

@@ -12,7 +12,8 @@ namespace {
 
 constexpr std::uint64_t kSmallestShare = 128 << 10;
 constexpr std::uint64_t kMostReadAhead = 128 << 20;
-/// Text seldom shrinks further. If it did, a task keeps the decompressor while its mapper runs.
+/// Text seldom compresses better than this. A task whose share then overflows its read-ahead keeps
+/// the decompressor while its mapper runs.
 constexpr std::uint64_t kGenerousRatio = 6;
 /// Enough for cores that finish at different times to stay busy.
 constexpr std::uint64_t kSharesForEachThread = 4;
@@ -66,7 +67,7 @@ void spread_splits(JobSplits& plan, std::uint64_t job_bytes, const InputContext&
 /// A file's lines, as far as tasks have read them.
 struct SpreadFiles::Decompressor {
   std::unique_ptr<LineBlockSource> lines;
-  std::string last_block;  ///< That of the last range that was read to its end.
+  std::string last_block;  ///< The final block of the last range that was read to its end.
 };
 
 /// Passes one file's decompressor from task to task.

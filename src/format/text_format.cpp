@@ -1,10 +1,9 @@
-#include "format/text_format.hpp"
-
 #include "base/error.hpp"
 #include "codec/content.hpp"
 #include "config/keys/format.hpp"
 #include "format/line_reader.hpp"
 #include "format/spread.hpp"
+#include "format/stock_inputs.hpp"
 #include "format/text_checks.hpp"
 
 namespace quern {
@@ -18,11 +17,6 @@ class TextFormat final : public FileFormat {
     if (keys::kSpreadInput.get(conf)) {
       spread_.emplace(context, [this](const FileRange& file) { return open_lines(file); });
     }
-  }
-
-  SplitRules prepare(const std::vector<FileStatus>& /*files*/, const Configuration& /*conf*/,
-                     InputSpec& /*spec*/) override {
-    return {};
   }
 
   [[nodiscard]] RecordTypes types() const override {

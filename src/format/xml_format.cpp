@@ -1,11 +1,10 @@
-#include "format/xml_format.hpp"
-
 #include <array>
 
 #include "base/error.hpp"
 #include "codec/content.hpp"
 #include "config/keys/format.hpp"
 #include "format/search.hpp"
+#include "format/stock_inputs.hpp"
 #include "format/text_checks.hpp"
 
 namespace quern {

@@ -21,7 +21,7 @@ void for_each_own_block(SplitStream& stream, auto use) {
   }
 }
 
-/// One way to read a stretch of a file.
+/// A parse of part of a file, on one assumption about whether it starts inside quotes.
 struct CsvReading {
   void advance(std::string_view text, std::size_t longest_row) {
     for (std::size_t at = 0; at < text.size(); at += Window::kSize) {
@@ -119,7 +119,7 @@ void CsvBlocks::start_in_middle() {
   const auto head = files_.open_start(range_);
   InputBuffer head_input = head->buffered();
   header_ = read_csv_header(head_input, files_.options());
-  // A title need not keep the rules of quotes, so no reading may start above the rows.
+  // A title may have unbalanced quotes, so no parse may start before the first row.
   const std::uint64_t past_header =
       codec_of_file(range_.path) == nullptr ? header_.rows_start : head->bytes_read();
   // Most files are settled by the first of these steps, and one with no quotes by the third.

@@ -1,5 +1,3 @@
-#include "format/rows/csv_format.hpp"
-
 #include "base/bytes.hpp"
 #include "base/error.hpp"
 #include "config/keys/rows.hpp"
@@ -8,6 +6,7 @@
 #include "format/rows/row_format.hpp"
 #include "format/search.hpp"
 #include "format/spread.hpp"
+#include "format/stock_inputs.hpp"
 
 namespace quern {
 namespace {

@@ -49,7 +49,7 @@ class CsvHeaderFinder {
   CsvHeaderFinder(std::string_view text, bool is_whole, std::string_view subject,
                   const CsvOptions& options)
       : text_(text), is_whole_(is_whole), subject_(subject), options_(options) {
-    if (text.starts_with("\xEF\xBB\xBF")) start_ = 3;
+    if (text.starts_with(kUtf8ByteOrderMark)) start_ = kUtf8ByteOrderMark.size();
     const std::size_t second_line = after_csv_line(text, start_);
     const std::optional<char> hint = delimiter_in_hint(text.substr(start_, second_line - start_));
     const std::optional<char> named = options.delimiter ? options.delimiter : hint;
@@ -59,7 +59,7 @@ class CsvHeaderFinder {
     for (std::size_t line = 1; line < header_line; ++line) start_ = after_csv_line(text, start_);
   }
 
-  /// None if that takes more of the file.
+  /// Returns nothing if more of the file must be read first.
   [[nodiscard]] std::optional<CsvHeader> find() const {
     const CsvSample sample = best_sample();
     if (!sample.empty()) return header_of(sample);
@@ -91,8 +91,8 @@ class CsvHeaderFinder {
     return {text, is_whole_, dialect, !options_.header_line};
   }
 
-  /// The best makes a table of the most rows, from the highest line. If none makes a table, it is
-  /// the one that a message about ragged rows should name.
+  /// Scores a delimiter by its sample. The best gives the most rows one width, and then has the
+  /// earliest header. If none gives a table, the best is the one for the ragged-row error to name.
   static auto rank(const CsvSample& sample) {
     using Rank = std::tuple<bool, CsvSample::Fit, std::size_t, bool>;
     if (sample.empty()) return Rank();

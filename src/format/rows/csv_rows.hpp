@@ -17,8 +17,8 @@ class CsvRows {
   /// `text` starts with a row, is under 2 GiB, and is followed by Memory's padding.
   void reset(std::string_view text);
 
-  /// Moves to the next row that is not empty, as one is that has only delimiters and spaces.
-  /// Returns false if there is none.
+  /// Moves to the next row, skipping those that have only delimiters and spaces. Returns false if
+  /// there is none.
   bool next();
 
   /// Where the row starts in the text, and where its line end is.

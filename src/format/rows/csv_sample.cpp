@@ -75,7 +75,7 @@ void CsvSample::read_rows(std::string_view text, bool is_whole) {
   }
 }
 
-/// Of the rows that cannot be titles. The earliest wins a tie.
+/// Counts only the rows that cannot be titles. The earliest width wins a tie.
 std::size_t CsvSample::commonest_width() const {
   std::vector<std::size_t> widths;
   for (const Row& row : rows_) {
@@ -139,7 +139,7 @@ bool CsvSample::has_name_above_numbers() const {
   return false;
 }
 
-/// Columns are often named after years.
+/// A year counts as a value only above other years, since columns are often named after years.
 bool CsvSample::header_holds_values() const {
   for (std::size_t column = 0; column < header().cells.size(); ++column) {
     const std::string& cell = header().cells[column];
@@ -151,7 +151,8 @@ bool CsvSample::header_holds_values() const {
   return false;
 }
 
-/// As where the names of groups of columns, or the details of an export, stand above the header.
+/// Whether a later row has more names than the header. That happens when the names of groups of
+/// columns, or the details of an export, stand above the true header.
 bool CsvSample::has_fuller_header_below() const {
   const std::size_t named = header().filled + (header().cells[0].empty() ? 1 : 0);
   return std::ranges::any_of(std::span(rows_).subspan(header_ + 1), [&](const Row& row) {

@@ -37,7 +37,7 @@ class CsvSample {
   [[nodiscard]] bool splits_most_rows() const;
   [[nodiscard]] bool has_values_in(std::size_t column) const;
 
-  /// Why the header may not be one, if there is a reason: "holds values, not names".
+  /// A reason to doubt that this row is the header, worded to follow "line N" in a message.
   [[nodiscard]] std::optional<std::string_view> doubt() const;
 
  private:

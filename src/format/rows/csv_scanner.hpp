@@ -96,7 +96,7 @@ class CsvScanner {
           after(before_field | (quotes & ~inside), at_field_start_ || after_closing_);
       const std::uint64_t plain = quotes & inside & ~may_open;
       if (plain == 0) return inside;
-      // Only the first is certain, since it has turned the rest inside out.
+      // Drop only the first plain quote and try again, since it inverted `inside` for the others.
       quotes ^= plain & -plain;
     }
     return at_first;

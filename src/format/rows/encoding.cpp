@@ -9,6 +9,7 @@
 #include "base/bytes.hpp"
 #include "base/error.hpp"
 #include "config/keys/rows.hpp"
+#include "format/search.hpp"
 
 namespace quern {
 namespace {
@@ -23,8 +24,8 @@ class Iconv : public Interface {
   }
   ~Iconv() override { ::iconv_close(state_); }
 
-  /// Moves what it can from the start of `from` to the end of `to`, and returns errno or 0. With
-  /// nothing to convert, it gives what it has held back.
+  /// Converts what it can from the start of `from`, appends that to `to`, and returns errno or 0.
+  /// An empty `from` flushes the converter.
   int convert(std::string_view& from, Buffer& to) {
     // One byte can stand for several characters, as in Tamil's TSCII.
     const std::span<char> room = to.room(4 * from.size() + 64);
@@ -67,7 +68,8 @@ class TranscodedStream final : public SplitStream {
         converter_(encoding),
         is_splittable_(is_splittable),
         position_(source_->start()) {
-    if (start() == 0 && input_.fill(3) && input_.view().starts_with("\xEF\xBB\xBF")) {
+    if (start() == 0 && input_.fill(kUtf8ByteOrderMark.size()) &&
+        input_.view().starts_with(kUtf8ByteOrderMark)) {
       fail("{} line 1 starts with the byte order mark of UTF-8, but {} is {}", subject(),
            keys::kRowsEncoding.name, in_quotes(encoding));
     }

@@ -21,7 +21,7 @@ class TextEncoding {
   /// Whether decoding can start at any byte of a file.
   [[nodiscard]] bool is_splittable() const { return is_splittable_; }
 
-  /// The same content as UTF-8, in which a byte that cannot be decoded is one that is not UTF-8.
+  /// The same content as UTF-8. A byte that cannot be decoded becomes 0xff, which is not UTF-8.
   [[nodiscard]] std::unique_ptr<SplitStream> decoded(std::unique_ptr<SplitStream> stream,
                                                      const Path& path) const;
 

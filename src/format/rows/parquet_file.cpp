@@ -9,7 +9,7 @@
 namespace quern {
 namespace {
 
-/// Each column is read in pieces of its share of this. A piece of a remote file costs a round trip.
+/// The chosen columns share this much read-ahead. Each remote read costs a round trip.
 constexpr std::size_t kLocalParquetReadAhead = 1 << 20;
 constexpr std::size_t kRemoteParquetReadAhead = 64 << 20;
 

@@ -1,5 +1,3 @@
-#include "format/rows/parquet_format.hpp"
-
 #include <algorithm>
 #include <map>
 
@@ -8,6 +6,7 @@
 #include "format/rows/parquet_file.hpp"
 #include "format/rows/parquet_lines.hpp"
 #include "format/rows/row_format.hpp"
+#include "format/stock_inputs.hpp"
 
 namespace quern {
 namespace {

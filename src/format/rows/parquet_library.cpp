@@ -72,7 +72,7 @@ auto* load_parquet_plugin() {
   if (!load_arrow()) {
     fail("reading Parquet needs Apache Arrow's library; run 'quern setup parquet' to fetch it");
   }
-  // The loader knows a library by its path, so this descriptor is never closed and used again.
+  // The loader knows a library by its path, so this descriptor's number must never be reused.
   static const Descriptor image(::memfd_create("quern-parquet", MFD_CLOEXEC), "Parquet's plug-in");
   if (!image) fail_errno("cannot load Parquet's plug-in");
   image.write_at(0, parquet_build().plugin);

@@ -6,7 +6,7 @@
 /// Parquet's numbers, times and bytes as text. Each function returns the end of what it wrote.
 namespace quern {
 
-/// None of these writes more, but for `put_base64`.
+/// The most bytes that any of these functions writes, except `put_base64`.
 inline constexpr std::size_t kLongestScalar = 96;
 
 /// The shortest text that reads back as the same number, and never as an integer. JSON has no

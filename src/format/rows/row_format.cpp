@@ -49,7 +49,7 @@ class ColumnIndex {
   std::multimap<std::string, std::size_t> places_;
 };
 
-/// Empty if one of them is missing, or is wanted twice. `missing` is then its name.
+/// Empty if a wanted column is missing, or is wanted twice. `missing` is then its name.
 std::vector<std::size_t> places_of_columns(std::span<const std::string> wanted,
                                            std::span<const std::string> names,
                                            std::string& missing) {

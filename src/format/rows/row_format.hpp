@@ -61,7 +61,7 @@ class RowReader : public RecordReader {
   /// A block of this size stays in the CPU cache until it has been used.
   static constexpr std::size_t kEnoughBytes = 128 << 10;
 
-  /// Adds lines to an empty buffer until it has enough, and returns how many. None is the end.
+  /// Adds lines to an empty buffer until it has enough, and returns how many: 0 at the end.
   virtual std::uint64_t write_rows(Buffer& to) = 0;
 
  private:

@@ -1,11 +1,12 @@
-#include "format/sequence_writer.hpp"
-
 #include <array>
 #include <random>
 
 #include "base/bytes.hpp"
+#include "base/error.hpp"
 #include "base/ordered_work.hpp"
+#include "config/keys/format.hpp"
 #include "format/sequence_header.hpp"
+#include "format/stock_outputs.hpp"
 #include "record/writable.hpp"
 
 namespace quern {
@@ -13,6 +14,20 @@ namespace {
 
 /// So many bytes of records are worth a write, or a thread to compress them.
 constexpr std::size_t kSequenceBatchSize = 192 << 10;
+
+struct SequenceCompression {
+  /// Null for none.
+  const Codec* codec = nullptr;
+  std::unique_ptr<Encoder> encoder;
+  /// The bytes of keys and values that fill a block, or 0 to compress each value alone.
+  std::size_t block_size = 0;
+
+  /// About how much a writer needs for each thread that compresses.
+  [[nodiscard]] std::size_t memory() const {
+    // A batch is held as records, as columns, and compressed.
+    return encoder ? encoder->sizes().state + 3 * (block_size + kSequenceBatchSize) : 0;
+  }
+};
 
 /// A record as append_sequence_records gives it.
 struct SerialisedRecord {
@@ -209,7 +224,7 @@ class SequenceWriter final : public RecordWriter {
     }
   }
 
-  /// Up to the end of the current block, if there are blocks, and counts those records into it.
+  /// The length of the records that fill the current block, which counts them, or else one batch.
   std::size_t length_of_next_part(std::string_view records) {
     std::string_view rest = records;
     if (compression_.block_size == 0) {
@@ -247,18 +262,43 @@ class SequenceWriter final : public RecordWriter {
   OrderedWork compressing_;  ///< Last, since its helpers use the others.
 };
 
+class SequenceOutput final : public FileOutputFormat {
+ public:
+  explicit SequenceOutput(const OutputChoices& choices)
+      : FileOutputFormat(choices), parts_(choices.parts) {
+    if (codec_ == nullptr) return;
+    const std::string unit = keys::kSequenceCompression.get(conf_);
+    if (unit == "BLOCK") {
+      constexpr int kLargestBlock = 256 << 20;
+      block_size_ =
+          static_cast<std::size_t>(keys::kSequenceBlockSize.get_within(conf_, 1, kLargestBlock));
+    } else if (unit == "NONE") {
+      codec_ = nullptr;
+    } else if (unit != "RECORD") {
+      fail("{} is {}; use RECORD, BLOCK or NONE", keys::kSequenceCompression.name, in_quotes(unit));
+    }
+  }
+
+  std::unique_ptr<RecordWriter> open(const Path& folder, const std::string& name) override {
+    return std::make_unique<SequenceWriter>(file_at(folder / name, nullptr), types_, parts_,
+                                            compression());
+  }
+
+  [[nodiscard]] std::size_t writer_memory() const override { return compression().memory(); }
+
+ private:
+  [[nodiscard]] SequenceCompression compression() const {
+    return {codec_, make_encoder(), block_size_};
+  }
+
+  PartTypes parts_;
+  std::size_t block_size_ = 0;
+};
+
 }  // namespace
 
-std::size_t SequenceCompression::memory() const {
-  // A batch is held as records, as columns, and compressed.
-  return encoder ? encoder->sizes().state + 3 * (block_size + kSequenceBatchSize) : 0;
-}
-
-std::unique_ptr<RecordWriter> make_sequence_writer(OutputFile file, RecordTypes types,
-                                                   PartTypes part_types,
-                                                   SequenceCompression compression) {
-  return std::make_unique<SequenceWriter>(std::move(file), types, std::move(part_types),
-                                          std::move(compression));
+std::unique_ptr<OutputFormat> make_sequence_output(const OutputChoices& choices) {
+  return std::make_unique<SequenceOutput>(choices);
 }
 
 }  // namespace quern

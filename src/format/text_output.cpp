@@ -1,7 +1,8 @@
-#include "format/text_writer.hpp"
-
 #include "base/bytes.hpp"
+#include "base/error.hpp"
 #include "base/ordered_work.hpp"
+#include "config/keys/format.hpp"
+#include "format/stock_outputs.hpp"
 
 namespace quern {
 namespace {
@@ -9,7 +10,7 @@ namespace {
 /// Copies of records, which any thread can turn into lines.
 class UnformattedRecords final : public OrderedWork::Item {
  public:
-  /// With its lines, which may be three times as long.
+  /// For the records and for their lines, which may be three times as long.
   static constexpr std::size_t kMemory = 512 << 10;
 
   UnformattedRecords(RecordTypes types, const LineStyle& style, OutputFile& file)
@@ -133,28 +134,61 @@ LineStyle text_style(RecordTypes types, std::string separator) {
           is_binary(types.key) || is_binary(types.value)};
 }
 
-}  // namespace
-
-std::unique_ptr<RecordWriter> make_text_writer(OutputFile file, RecordTypes types,
-                                               std::string separator) {
-  return std::make_unique<TextWriter>(std::move(file), types,
-                                      text_style(types, std::move(separator)));
-}
-
-std::unique_ptr<RecordWriter> make_lines_writer(OutputFile file, RecordTypes types,
-                                                std::string separator) {
+LineStyle lines_style(RecordTypes types, std::string separator) {
   LineStyle style = text_style(types, std::move(separator));
   // With no separator to leave out, the usual and faster style gives the same lines.
   style.separates_empty_value = !style.with_key || !style.with_value || style.separator.empty();
-  return std::make_unique<TextWriter>(std::move(file), types, std::move(style));
+  return style;
 }
 
-std::unique_ptr<RecordWriter> make_raw_writer(OutputFile file, RecordTypes types) {
-  return std::make_unique<TextWriter>(std::move(file), types,
-                                      LineStyle{.with_key = types.key != FieldType::kNull,
-                                                .with_value = types.value != FieldType::kNull,
-                                                .separator = "",
-                                                .has_line_feed = false});
+class TextOutput final : public FileOutputFormat {
+ public:
+  TextOutput(const OutputChoices& choices, LineStyle (*style_of)(RecordTypes, std::string))
+      : FileOutputFormat(choices) {
+    if (keys::kOutputByKey.get(conf_) && !keys::kOutputKeepsKey.get(conf_))
+      types_.key = FieldType::kNull;
+    style_ = style_of(types_, keys::kOutputSeparator.get(conf_));
+  }
+
+  std::unique_ptr<RecordWriter> open(const Path& folder, const std::string& name) override {
+    return std::make_unique<TextWriter>(encoded_file(folder, name), types_, style_);
+  }
+
+ private:
+  LineStyle style_;
+};
+
+class RawOutput final : public FileOutputFormat {
+ public:
+  explicit RawOutput(const OutputChoices& choices) : FileOutputFormat(choices) {
+    for (const FieldType type : {types_.key, types_.value}) {
+      if (type != FieldType::kText && type != FieldType::kBytes && type != FieldType::kNull) {
+        fail("raw output takes only text and bytes as keys and values");
+      }
+    }
+  }
+
+  std::unique_ptr<RecordWriter> open(const Path& folder, const std::string& name) override {
+    return std::make_unique<TextWriter>(encoded_file(folder, name), types_,
+                                        LineStyle{.with_key = types_.key != FieldType::kNull,
+                                                  .with_value = types_.value != FieldType::kNull,
+                                                  .separator = "",
+                                                  .has_line_feed = false});
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<OutputFormat> make_text_output(const OutputChoices& choices) {
+  return std::make_unique<TextOutput>(choices, text_style);
+}
+
+std::unique_ptr<OutputFormat> make_lines_output(const OutputChoices& choices) {
+  return std::make_unique<TextOutput>(choices, lines_style);
+}
+
+std::unique_ptr<OutputFormat> make_raw_output(const OutputChoices& choices) {
+  return std::make_unique<RawOutput>(choices);
 }
 
 }  // namespace quern
