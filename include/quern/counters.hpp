@@ -25,7 +25,7 @@ class Counters {
   /// the job's own. A name or group of over 500 bytes is kept as its start and a hash of the whole.
   std::int64_t& at(std::string_view group, std::string_view name);
 
-  /// Those of a job that succeeded on a cluster which then could not give its counters.
+  /// Stands for the counters of a job that succeeded on a cluster, which then could not give them.
   static Counters lost();
 
   /// Zero for a counter that was never used. Throws if the counters were lost.
@@ -38,7 +38,7 @@ class Counters {
   [[nodiscard]] std::size_t size() const { return counters_.size(); }
 
  private:
-  /// size() for a counter that was never used.
+  /// The counter's index, or size() if it was never used.
   [[nodiscard]] std::size_t place_of(std::string_view group, std::string_view name) const;
 
   std::deque<Counter> counters_;

@@ -1,18 +1,18 @@
 #pragma once
 
-#include <charconv>
 #include <iterator>
 #include <memory>
 #include <quern/detail/user_class.hpp>
 #include <quern/formats.hpp>
+#include <quern/text.hpp>
 
 namespace quern {
 namespace detail {
 
-/// What StoredRecords does, apart from its types.
+/// The part of StoredRecords that does not depend on its types.
 class StoredBytes {
  public:
-  /// A field that `is_number` may be text in the files.
+  /// `is_number` says whether the key and the value are numbers, which the files may hold as text.
   StoredBytes(const Configuration& conf, std::string_view paths, const InputChoice& format,
               RecordInfo wanted, std::pair<bool, bool> is_number);
   StoredBytes(const StoredBytes&) = delete;
@@ -85,11 +85,9 @@ class StoredRecords {
   T field(std::string_view bytes, [[maybe_unused]] detail::FieldType stored_as) {
     if constexpr (detail::Number<T>) {
       if (stored_as == detail::FieldType::kText) {
-        T number{};
-        const char* const end = bytes.data() + bytes.size();
-        const auto result = std::from_chars(bytes.data(), end, number);
-        if (result.ec != std::errc() || result.ptr != end) bytes_.fail_to_parse(bytes);
-        return number;
+        const std::optional<T> number = to_number<T>(bytes);
+        if (!number) bytes_.fail_to_parse(bytes);
+        return *number;
       }
     }
     return detail::decode<T>(bytes, scratch_);
@@ -97,7 +95,7 @@ class StoredRecords {
 
   detail::StoredBytes bytes_;
   detail::Scratch scratch_;
-  std::unique_ptr<Record> current_;  ///< Away from the stack, a Text owns its bytes.
+  std::unique_ptr<Record> current_;  ///< On the heap, where a Text owns its bytes.
 };
 
 }  // namespace quern

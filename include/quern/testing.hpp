@@ -30,8 +30,8 @@ template <class Key, class Value>
 struct Result {
   Records<Key, Value> records;
   Counters counters;
-  std::shared_ptr<detail::MemoryRun>
-      storage;  ///< What any std::string_view among the records views.
+  /// Owns the bytes of any std::string_view among the records.
+  std::shared_ptr<detail::MemoryRun> storage;
 
   /// What was written to a named output.
   template <class NamedKey, class NamedValue>

@@ -220,7 +220,7 @@ struct Remainders : Mapper<Long, None, Long, Long> {
   Long keys = 0;
 };
 
-TEST_F(Library, PreAggregationStepsAsideWhenKeysHardlyRepeat) {
+TEST_F(Library, PreAggregationIsSkippedWhenNearlyEveryKeyIsDistinct) {
   const auto combined = [&](Long keys) {
     conf.set("keys", keys);
     return Job(conf)

@@ -15,10 +15,8 @@ LICENCE = Path(__file__).parents[2] / "LICENSE"
 
 
 def test_wordcount(example):
-    (
-        write("in/a.gz", gzip.compress(LICENCE.read_bytes())),
-        write("in/b", b"\xef\xbb\xbfthe end\r\n\r\nthe"),
-    )
+    write("in/a.gz", gzip.compress(LICENCE.read_bytes()))
+    write("in/b", b"\xef\xbb\xbfthe end\r\n\r\nthe")
     example("wordcount")("in", "out")
     expected = collections.Counter([*LICENCE.read_text().split(), "the", "end", "the"])
     assert parts() == {

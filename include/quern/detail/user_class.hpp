@@ -7,7 +7,7 @@
 #include <typeinfo>
 
 /// A user's classes with their types erased. Each is registered before `main`, so a task's process
-/// can find it by a name that travels in the settings, without running the driver's code.
+/// can find it by a name that travels in the job's plan, without running the driver's code.
 namespace quern::detail {
 
 /// What the engine needs to know of a key or value type.
