@@ -82,7 +82,7 @@ void JobSettings::set_row_input(std::int64_t rows, int tasks) {
 void JobSettings::set_input_format(const InputChoice& format) {
   note_choice("input_format", shown_format(format.settings));
   plan_->spec.classes.erase("reader");
-  for (const auto& [key, value] : format.settings) conf().set(key, value);
+  replace_format(input_format_, format.settings);
 }
 
 void JobSettings::set_output(std::string_view folder) {
@@ -92,7 +92,7 @@ void JobSettings::set_output(std::string_view folder) {
 
 void JobSettings::set_output_format(const OutputChoice& format) {
   note_choice("output_format", shown_format(format.settings));
-  for (const auto& [key, value] : format.settings) conf().set(key, value);
+  replace_format(output_format_, format.settings);
 }
 
 void JobSettings::add_named_output(std::string_view name, const OutputChoice& format,
@@ -175,6 +175,15 @@ void JobSettings::note_choice(std::string_view call, std::string argument) {
   earlier->second = std::move(argument);
 }
 
+void JobSettings::replace_format(FormatSettings& current, const FormatSettings& next) {
+  for (const auto& [key, value] : current) {
+    // A value that the driver has changed since is its own, and stays.
+    if (conf().get_raw(key) == value) conf().unset(key);
+  }
+  current = next;
+  for (const auto& [key, value] : current) conf().set(key, value);
+}
+
 void JobSettings::check_calls() const {
   for (const std::string& problem : problems_) fail_check(conf(), problem);
   const auto exclude = [&](std::string_view cause, std::initializer_list<std::string_view> calls) {
@@ -194,8 +203,7 @@ void JobSettings::check_calls() const {
     if (reader_is_last) exclude("reader()", {"input_format"});
     if (!reader_is_last) exclude("input_format()", {"reader"});
   }
-  // Whoever runs a program with -D mapreduce.job.reduces=0 asks to see its map output, as in
-  // Hadoop.
+  // Only the call counts: -D mapreduce.job.reduces=0 is a way to see the map output, as in Hadoop.
   if (calls_.contains("reducers") && keys::kReducers.get(conf()) == 0) {
     exclude("reducers(0)", {"reducer", "combiner", "partitioner", "sort_by", "sort_descending",
                             "secondary_sort", "total_order"});

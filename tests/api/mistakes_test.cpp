@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <quern/quern.hpp>
+#include <quern/rows.hpp>
 #include <quern/splits.hpp>
 #include <quern/testing.hpp>
 
@@ -246,6 +247,18 @@ TEST_F(Mistakes, AJobMayBeChangedAndRunAgain) {
   job.mapper<Careless>().mapper<Careless>().partitioner(Below()).reducers(2).run();
   job.output(path("again")).reducers(0).run();
   EXPECT_EQ(output("again"), output());
+}
+
+TEST_F(Mistakes, ANewFormatKeepsNothingOfThatOfAnEarlierRun) {
+  Job job = job_over("a,b\n1,2\n").input_format(read_as::csv({"a"}));
+  job.run();
+  job.input_format(read_as::csv()).output(path("all")).run();
+  EXPECT_EQ(output("all"), "{\"a\":\"1\",\"b\":\"2\"}\n");
+
+  job.input_format(read_as::key_value_text(','));
+  job.output(path("by key")).output_format(write_as::text_by_key()).run();
+  job.output(path("plain")).output_format(write_as::text()).run();
+  EXPECT_EQ(output("plain"), "1\t2\na\tb\n");
 }
 
 template <class T>

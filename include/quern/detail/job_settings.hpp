@@ -27,7 +27,7 @@ namespace quern::detail {
 enum class Role { kReader, kMapper, kCombiner, kPartitioner, kSortKey, kReducer };
 enum class CacheList { kFiles, kArchives, kClasspathFiles, kClasspathArchives };
 
-/// What Job's members do, apart from their types.
+/// The part of Job that does not depend on the types of its records.
 class JobSettings {
  public:
   JobSettings(Configuration settings, std::string_view name);
@@ -62,8 +62,10 @@ class JobSettings {
   Counters run(const std::stop_token& stop);
 
  private:
-  /// Notes a call of which a second, with another argument, would undo the first.
+  /// Records a call that may be made only once. A second, with another argument, fails a check.
   void note_choice(std::string_view call, std::string argument);
+  /// Takes the settings of `current` out of the configuration, and puts in those of `next`.
+  void replace_format(FormatSettings& current, const FormatSettings& next);
   /// Fails a check for each call since the last run that would have no effect.
   void check_calls() const;
 
@@ -71,6 +73,8 @@ class JobSettings {
   /// Job's members that were called since the last run, by name, with their arguments.
   std::map<std::string, std::string, std::less<>> calls_;
   std::vector<std::string> problems_;
+  FormatSettings input_format_;
+  FormatSettings output_format_;
   std::function<void(Progress)> report_progress_;
 };
 
