@@ -26,6 +26,10 @@ def mode_of(path):
     return stat.S_IMODE(os.stat(path).st_mode)
 
 
+def limit_files():
+    resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
+
+
 def trashed(result):
     return Path(re.search(r"kept in the trash at (\S+)\. ", result.stderr)[1])
 
@@ -274,13 +278,25 @@ def test_the_output_is_not_read_as_input(quern, fs):
 
 
 def test_a_full_disk_names_the_file(fs):
-    def limit_files():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
-
     write("days/monday", "x")
     write("days/tuesday", "x" * 5000)
     assert "tuesday" in fs("-put", "days", "copy", status=1, preexec_fn=limit_files).stderr
     assert os.listdir("copy") == ["monday"]
+
+
+@pytest.mark.parametrize("flaw", ["full disk", "broken link"])
+def test_a_copy_that_lacks_a_file_is_not_marked_as_whole(fs, flaw):
+    write("out/_SUCCESS", "")
+    write("out/part-0", "x")
+    if flaw == "full disk":
+        write("out/part-1", "x" * 5000)
+    else:
+        Path("out/part-1").symlink_to("nowhere")
+    fs("-put", "out", "copy", status=1, preexec_fn=limit_files)
+    assert os.listdir("copy") == ["part-0"]
+    write("out/nowhere", "")
+    fs("-put", "out", "whole")
+    assert Path("whole/_SUCCESS").exists()
 
 
 def test_the_longest_name_can_be_copied(fs):

@@ -1,6 +1,7 @@
 #include "cli/fs/copier.hpp"
 
 #include "base/error.hpp"
+#include "commit/old_output.hpp"
 #include "fs/drafts.hpp"
 
 namespace quern::cli::fs {
@@ -29,7 +30,7 @@ void Copier::move(const Item& source, const Item& target) {
   const Tree tree = survey(source, Purpose::kMove);
   if (shell_.failures() == failures) copy_tree(tree, target);
   if (shell_.failures() != failures) source.refuse("Not moved, since not all of it can be copied");
-  // A server's word that it has renamed the draft is not enough to give up the original.
+  // A server may report a rename that did not happen, so look at the copy before removing anything.
   const std::optional<FileStatus> arrived = target.file_system->status(target.path);
   if (!arrived || arrived->is_folder != source.is_folder() ||
       (!arrived->is_folder && arrived->length != source.status->length)) {
@@ -46,6 +47,7 @@ Copier::Tree Copier::survey(Item item, Purpose purpose) {
   if (purpose == Purpose::kMove || !item.is_named) item.require_not_special();
   Tree tree{.item = std::move(item)};
   if (!tree.item.is_folder()) return tree;
+  const std::size_t failures = shell_.failures();
   for (Item& child : tree.item.entries()) {
     shell_.attempt([&] {
       if (child.is_checksum()) {
@@ -55,6 +57,7 @@ Copier::Tree Copier::survey(Item item, Purpose purpose) {
       }
     });
   }
+  tree.is_whole = shell_.failures() == failures;
   return tree;
 }
 
@@ -81,19 +84,30 @@ void Copier::copy_tree(const Tree& tree, const Item& target) {
   keep_attributes(source, target);
 }
 
-// With no draft to hide the folder, only `_SUCCESS` can say that it is whole, so that comes last.
-void Copier::copy_in_place(const Tree& tree, const Item& target) {
-  if (tree.children.empty()) target.file_system->make_folders(target.path);
+void Copier::copy_children(const Tree& tree, bool is_new_folder,
+                           const std::function<void(const Tree&)>& copy_child) {
   const auto hint = expect_files(tree);
   const std::size_t failures = shell_.failures();
-  for (const bool marks : {false, true}) {
-    for (const Tree& child : tree.children) {
-      const std::string name = child.item.path.name();
-      if ((name == "_SUCCESS") != marks) continue;
-      if (marks && !target.status && shell_.failures() != failures) return;
-      shell_.attempt([&] { copy_tree(child, target.child(name, target.status.has_value())); });
+  const Tree* mark = nullptr;
+  for (const Tree& child : tree.children) {
+    throw_if_interrupted();
+    if (child.item.path.name() == kSuccessMark) {
+      mark = &child;
+    } else {
+      shell_.attempt([&] { copy_child(child); });
     }
   }
+  // In a folder that was there, a failure may only mean that an earlier copy brought the file.
+  const bool lacks_files = !tree.is_whole || (is_new_folder && shell_.failures() != failures);
+  if (mark != nullptr && !lacks_files) shell_.attempt([&] { copy_child(*mark); });
+}
+
+void Copier::copy_in_place(const Tree& tree, const Item& target) {
+  if (tree.children.empty()) target.file_system->make_folders(target.path);
+  const bool exists = target.status.has_value();
+  copy_children(tree, !exists, [&](const Tree& child) {
+    copy_tree(child, target.child(child.item.path.name(), exists));
+  });
 }
 
 std::unique_ptr<Interface> Copier::expect_files(const Tree& tree) {
@@ -119,25 +133,22 @@ void Copier::copy_as_new_folder(const Tree& tree, const Item& target, unsigned a
 
 void Copier::fill_draft(const Tree& tree, const Item& draft) {
   FileSystem& file_system = *draft.file_system;
-  const auto hint = expect_files(tree);
-  for (const Tree& child : tree.children) {
-    throw_if_interrupted();
-    shell_.attempt([&] {
-      const Item& source = child.item;
-      const Item target{.path = draft.path / source.path.name(), .file_system = &file_system};
-      // The draft guards it as its own folder did, unless it lies elsewhere, behind a link.
-      unsigned allowed = permissions_.allowed_by_mode(source, target);
-      if (source.status->is_link) allowed &= permissions_.allowed_by_folders(source, target);
-      if (source.is_folder()) {
-        file_system.make_restricted_folder(target.path, allowed);
-        fill_draft(child, target);
-      } else {
-        write_new(file_system, target.path, allowed,
-                  [&](ByteSink& sink) { transfer_.copy_file(source, sink); });
-      }
-      keep_attributes(source, target);
-    });
-  }
+  copy_children(tree, true, [&](const Tree& child) {
+    const Item& source = child.item;
+    const Item target{.path = draft.path / source.path.name(), .file_system = &file_system};
+    // The draft has the source folder's restrictions, but a link's target has other folders above
+    // it.
+    unsigned allowed = permissions_.allowed_by_mode(source, target);
+    if (source.status->is_link) allowed &= permissions_.allowed_by_folders(source, target);
+    if (source.is_folder()) {
+      file_system.make_restricted_folder(target.path, allowed);
+      fill_draft(child, target);
+    } else {
+      write_new(file_system, target.path, allowed,
+                [&](ByteSink& sink) { transfer_.copy_file(source, sink); });
+    }
+    keep_attributes(source, target);
+  });
   file_system.sync_folder(draft.path);
 }
 

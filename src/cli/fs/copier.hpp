@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <set>
 #include <string>
 #include <vector>
@@ -27,11 +28,17 @@ class Copier {
     Item item;
     std::vector<Tree> children;
     std::vector<Item> checksums;  ///< Are not copied, since a copy's would soon be out of date.
+    bool is_whole = true;         ///< False if something below it could not be listed or followed.
   };
   enum class Purpose { kCopy, kMove };
 
   Tree survey(Item item, Purpose purpose);
   void copy_tree(const Tree& tree, const Item& target);
+  /// Attempts `copy_child` on each child. `_SUCCESS` says that a folder is whole, so it comes last,
+  /// and a new folder gets it only if nothing else is missing.
+  void copy_children(const Tree& tree, bool is_new_folder,
+                     const std::function<void(const Tree&)>& copy_child);
+  /// For a folder that exists, or that cannot be renamed, so that no draft can hide the copy.
   void copy_in_place(const Tree& tree, const Item& target);
   /// Lets the source fetch a folder's files ahead, while the result lives.
   static std::unique_ptr<Interface> expect_files(const Tree& tree);
