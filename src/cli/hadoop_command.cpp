@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
+#include "base/system.hpp"
 #include "cli/subcommands.hpp"
 
 namespace quern::cli {
@@ -15,7 +16,7 @@ constexpr std::string_view kJarHelp = R"(Usage: quern jar JAR [MAIN] [ARGUMENTS]
 Runs a Java program as 'hadoop jar' does, with its jobs on Quern's engine. MAIN is the main class,
 unless the jar names one. A program that uses ToolRunner takes -D, -files, -libjars and -archives.
 Any program takes Quern's own settings, as in -D quern.threads=2, and does not see those words.
-Hadoop's jars come from the installed Hadoop, or else from 'quern setup java'.
+Hadoop's jars come from quern.hadoop.classpath, the installed Hadoop, or else 'quern setup java'.
 
 For .../hadoop-streaming*.jar, which need not exist, this runs 'quern streaming ARGUMENTS', and logs
 as Hadoop's client does. Nor need .../hadoop-mapreduce-examples*.jar exist.
@@ -44,11 +45,38 @@ int run_jar_as_hadoop(Words words) {
   return run_jar(words);
 }
 
+bool looks_like_class(const std::string& word) {
+  return word.find('.') != std::string::npos || (word[0] >= 'A' && word[0] <= 'Z');
+}
+
+void add_jvm_option(const std::string& option) {
+  constexpr const char* kVariable = "HADOOP_CLIENT_OPTS";
+  if (option.find(' ') != std::string::npos) {
+    fail_usage("a system property cannot hold a space: {}", in_quotes(option));
+  }
+  const std::string options = formatted("{} {}", environment_value(kVariable).value_or(""), option);
+  if (::setenv(kVariable, options.c_str(), 1) != 0) fail_errno("cannot set", kVariable);
+}
+
+/// Hadoop 3's script hands any first word with a dot to Java as the class, so `-Da.b=c CLASS` sets
+/// a system property there. Quern's own settings move behind the class, where they are read.
 int run_class_as_hadoop(Words words) {
+  const auto name =
+      std::ranges::find_if(words, [](const std::string& word) { return !word.starts_with("-D"); });
+  if (name == words.end() || !looks_like_class(*name)) {
+    fail_usage("{} must be followed by a class; give settings after the command",
+               in_quotes(words[0]));
+  }
+  std::vector<std::string> command{*name};
+  for (const std::string& property : Words(words.begin(), name)) {
+    property.starts_with("-Dquern.") ? command.push_back(property) : add_jvm_option(property);
+  }
+  command.insert(command.end(), name + 1, words.end());
   set_log_style(LogStyle::kHadoop);
-  if (words[0] == "org.apache.hadoop.streaming.HadoopStreaming")
-    return run_streaming(words.subspan(1));
-  return run_java_class(words);
+  if (*name == "org.apache.hadoop.streaming.HadoopStreaming") {
+    return run_streaming(Words(command).subspan(1));
+  }
+  return run_java_class(command);
 }
 
 struct HadoopCommand {
@@ -76,10 +104,6 @@ constexpr auto kHadoopCommands = std::to_array<HadoopCommand>({
     {"yarn", "classpath", run_classpath},
     {"yarn", "version", run_version},
 });
-
-bool looks_like_class(const std::string& word) {
-  return word.find('.') != std::string::npos || (word[0] >= 'A' && word[0] <= 'Z');
-}
 
 /// Takes the options of Hadoop's start scripts, and returns the words after them.
 Words after_script_options(Words words) {

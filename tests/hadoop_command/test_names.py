@@ -5,7 +5,7 @@ import pty
 import re
 
 import pytest
-from support import BUILD, ROOT, Program, closed_address, counters, output, write
+from support import BUILD, Program, blocks, closed_address, counters, output, write
 
 LINKS = BUILD / "hadoop" / "bin"
 JOB = ("-input", "in", "-output", "out", "-mapper", "cat")
@@ -87,6 +87,29 @@ def test_other_jars_and_subcommands_are_refused(quern):
         assert f"'{name} {word}' is not supported" in Program(LINKS / name)(word, status=2).stderr
 
 
+@pytest.mark.slow
+def test_a_definition_before_a_class_is_a_system_property(java, monkeypatch):
+    main = 'System.out.print(System.getProperty("my.word") + " " + String.join(" ", args));'
+    source = f"public class Show {{ public static void main(String[] args) {{ {main} }} }}"
+    Program("javac")(write("Show.java", source))
+    monkeypatch.setenv("HADOOP_CLASSPATH", os.getcwd())
+    words = ("-Dmy.word=rye", "-Dquern.threads=1", "Show", "oats")
+    assert Program(LINKS / "hadoop")(*words).stdout == "rye oats"
+
+
+@pytest.mark.parametrize(
+    "words, message",
+    [
+        (["-Dx=y", "Show"], "is not supported"),
+        (["-Da.b=c"], "must be followed by a class"),
+        (["-Da.b=c", "fs", "-ls"], "must be followed by a class"),
+        (["-Da.b=c d", "Show"], "cannot hold a space"),
+    ],
+)
+def test_other_definitions_before_the_command_are_refused(quern, words, message):
+    assert message in Program(LINKS / "hadoop")(*words, status=2).stderr
+
+
 def test_config_names_the_folder_of_settings(quern, stand_in):
     hdfs = Program(LINKS / "hdfs")
     hdfs("--config", BUILD / "hadoop/etc/stand-in", "dfs", "-mkdir", "mine")
@@ -105,5 +128,5 @@ def test_installed_links_lead_to_the_installed_program(quern, tmp_path):
 
 def test_the_manuals_script(client, monkeypatch):
     monkeypatch.setenv("HADOOP_HOME", str(LINKS.parent))
-    (script,) = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/hadoop.md").read_text(), re.S)
+    (script,) = blocks("docs/hadoop.md", "sh")
     assert Program("sh")("-ec", script).stdout.split() == ["1", "oats", "2", "rye"]
