@@ -100,7 +100,7 @@ constexpr std::array<Command, 34> kCommands{{
      {"C d h q R t S r u", 0, kAnyNumber, "e"},
      "[-C] [-d] [-h] [-q] [-R] [-t] [-S] [-r] [-u] [<path> ...]",
      "List. -C: paths only; -d: a folder itself; -R: all below; -t, -S: by time or size; -r: "
-     "reversed."},
+     "reversed; -u: access times; -h: rounded sizes; -q: ? for control characters."},
     {"mkdir", run_mkdir, {"p"}, "[-p] <path> ...", "Make folders; with -p, those above too."},
     {"moveFromLocal", run_move_from_local, {"f p l d"}, kPutUsage, "-put, then remove the source."},
     {"mv", run_mv, {"", 2}, "<src> ... <dst>", "Rename, within one file system."},
@@ -111,7 +111,7 @@ constexpr std::array<Command, 34> kCommands{{
      {"f r R skipTrash safely"},
      "[-f] [-r|-R] [-skipTrash] [-safely] <src> ...",
      "Remove, or move to the trash where that is on or the path is local by default. -f: a missing "
-     "path is fine; -r: folders too."},
+     "path is fine; -r: folders too; -safely: ask before removing many files."},
     {"rmdir",
      run_rmdir,
      {"-ignore-fail-on-non-empty"},

@@ -39,7 +39,8 @@ constexpr std::array kSubcommands{
 std::string overview() {
   std::string text =
       "Quern runs Hadoop MapReduce jobs natively, on this machine or on YARN.\n\n"
-      "Usage: quern COMMAND [ARGUMENTS]\n\n";
+      "Usage: quern COMMAND [ARGUMENTS]\n"
+      "       quern --help | --version\n\n";
   for (const Subcommand& subcommand : kSubcommands) {
     text += formatted("  {:<10} {}\n", subcommand.name, subcommand.summary);
   }

@@ -35,7 +35,7 @@ std::string settings_table(std::string_view title, SettingScope scope) {
 
 int run_settings(Words words) {
   if (!words.empty()) {
-    if (words[0] != "--help") fail_usage("'quern settings' takes no arguments");
+    if (!asks_for_help(words)) fail_usage("'quern settings' takes no arguments");
     print(kSettingsHelp);
     return 0;
   }

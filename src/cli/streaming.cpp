@@ -16,7 +16,21 @@ a command: for pipes and variables, write -mapper "sh -c '...'".
 
 )";
 
-constexpr std::string_view kStreamingExamples = R"(
+constexpr std::string_view kStreamingSettingsAndExamples = R"(
+With '-inputformat csv' or '-inputformat parquet', the mapper gets each row as a line of JSON.
+Paths may be local, or start with hdfs:, webhdfs:, swebhdfs:, s3:, s3a: or s3n:. The keys and the
+server for S3 come from the fs.s3a.* settings or the AWS_* variables.
+
+Some settings for -D; 'quern settings' lists them all:
+  quern.threads, quern.memory  The cores and the memory that a local job may use.
+  quern.checks=warn            Run the job although a check foretells a wrong result.
+  quern.skip.records=N         Set aside up to N records on which a mapper fails, in _skipped/.
+  quern.output.exists=replace  Replace an earlier output, once the new one is whole.
+  quern.task.folder=launch     Run the tasks in this folder, one at a time.
+  quern.rows.as=tsv            Give rows as escaped fields, and not as JSON.
+  quern.rows.columns=A,B       Give only these columns.
+  quern.rows.encoding=NAME     The encoding of CSV files, if it is not UTF-8.
+
 Examples:
   Count words with two scripts:
     quern streaming -files map.py,reduce.py -mapper map.py -reducer reduce.py -input books -output counts
@@ -35,7 +49,8 @@ int run_streaming(Words words) {
     const auto with_java = make_java_formats_job(plan->settings, false);
     run_job(std::move(*plan), with_java ? *with_java : streaming_job());
   } else {
-    print(formatted("{}{}{}", kStreamingUsage, describe_streaming_options(), kStreamingExamples));
+    print(formatted("{}{}{}", kStreamingUsage, describe_streaming_options(),
+                    kStreamingSettingsAndExamples));
   }
   return 0;
 }
