@@ -68,6 +68,20 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
+def console_steps(session):
+    """Each command of a console session, with what the session shows it printing."""
+    steps = re.findall(r"^\$ ((?:.*\\\n)*.*\n(?:> .*\n)*)((?:(?!\$ ).*\n)*)", session, re.MULTILINE)
+    assert steps
+    return [(command.replace("\n> ", "\n"), shown) for command, shown in steps]
+
+
+def shown_pattern(shown):
+    """Matches what a page shows, where `...` stands for anything."""
+    return re.compile(
+        ".*".join(map(re.escape, re.split(r"(?m)^\.\.\.\n|\.\.\.", shown))), re.DOTALL
+    )
+
+
 def run_console_blocks(page, *, java=False, path=None, messages=False):
     """Runs those of a page's commands that need Java, or the others. Each prints what it shows,
     where `...` stands for anything. With `messages` the page shows standard error and failures."""
@@ -75,15 +89,11 @@ def run_console_blocks(page, *, java=False, path=None, messages=False):
         if not os.path.exists(name):
             os.symlink(ROOT / name, name)
     chosen = "".join(block for block in blocks(page, "console") if (" jar " in block) == java)
-    steps = re.findall(r"^\$ ((?:.*\\\n)*.*\n(?:> .*\n)*)((?:(?!\$ ).*\n)*)", chosen, re.MULTILINE)
-    assert steps
     path = path or f"{BUILD}:{os.environ['PATH']}:{BUILD}/examples"
-    for command, shown in steps:
-        script = command.replace("\n> ", "\n")
-        script = f"exec 2>&1\n{script}true" if messages else script
+    for command, shown in console_steps(chosen):
+        script = f"exec 2>&1\n{command}true" if messages else command
         printed = Program("bash")("-c", script, env=os.environ | {"PATH": path}, timeout=900).stdout
-        pattern = ".*".join(map(re.escape, re.split(r"(?m)^\.\.\.\n|\.\.\.", shown)))
-        assert re.fullmatch(pattern, printed, re.DOTALL), f"{command}{printed}"
+        assert shown_pattern(shown).fullmatch(printed), f"{command}{printed}"
 
 
 @contextmanager

@@ -1,11 +1,10 @@
 """hdfs:/// with no cluster."""
 
 import os
-import socket
 from pathlib import Path
 
 import pytest
-from support import write
+from support import closed_address, write
 
 
 def site(monkeypatch, **settings):
@@ -65,9 +64,7 @@ def test_links_and_patterns_do_not_lead_out(fs, stand_in, tmp_path):
 
 
 def test_a_cluster_that_is_down_is_an_error(fs, stand_in, monkeypatch):
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        address = f"127.0.0.1:{closed.getsockname()[1]}"
+    with closed_address() as address:
         site(
             monkeypatch,
             **{"fs.defaultFS": f"hdfs://{address}", "dfs.namenode.http-address": address},

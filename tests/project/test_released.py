@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shutil
 import sqlite3
 import subprocess
@@ -10,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from support import BUILD, ROOT, Program, output, write
+from support import BUILD, ROOT, Program, blocks, console_steps, output, shown_pattern, write
 
 pytestmark = [pytest.mark.slow, pytest.mark.unsanitized]
 
@@ -49,16 +48,8 @@ def shell(quern, monkeypatch):
     return lambda script, **options: Program("sh")("-ec", script, **options)
 
 
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (RELEASE / page).read_text(), re.DOTALL)
-
-
 def steps(page):
-    """Each command of the page's console sessions, with what the page shows it printing."""
-    step = r"^\$ ((?:.*\\\n)*.*\n(?:> .*\n)*)((?:(?!\$ ).*\n)*)"
-    found = re.findall(step, "".join(blocks(page, "console")), re.MULTILINE)
-    assert found
-    return [(command.replace("\n> ", "\n"), shown) for command, shown in found]
+    return console_steps("".join(blocks(RELEASE / page, "console")))
 
 
 @pytest.mark.parametrize(
@@ -79,15 +70,19 @@ def test_the_manuals_word_count(shell, programs, monkeypatch):
 def test_the_manuals_debugging_session(shell):
     for command, shown in steps("docs/debugging.md"):
         printed = shell(f"exec 2>&1\n{command}", status=None).stdout
-        pattern = ".*".join(map(re.escape, re.split(r"(?m)^\.\.\.\n|\.\.\.", shown)))
         # A later release may add advice at the end.
-        assert re.match(pattern, printed, re.DOTALL), command + printed
+        assert shown_pattern(shown).match(printed), command + printed
 
 
 def test_the_manuals_scripts(shell):
-    shell(*blocks("docs/side-files.md", "sh"))
+    shell(*blocks(RELEASE / "docs/side-files.md", "sh"))
     assert output("joined").split() == ["1", "OATS", "2", "RYE"]
-    assert shell(*blocks("docs/hadoop.md", "sh")).stdout.split() == ["1", "oats", "2", "rye"]
+    assert shell(*blocks(RELEASE / "docs/hadoop.md", "sh")).stdout.split() == [
+        "1",
+        "oats",
+        "2",
+        "rye",
+    ]
 
 
 @pytest.mark.parametrize(
