@@ -16,7 +16,7 @@ if(QUERN_SANITIZE)
   add_link_options(-fsanitize=${QUERN_SANITIZE})
 endif()
 
-# As part of a project that has chosen no kind of build, the engine is still optimised.
+# The engine is optimised even inside a project that has set no build type.
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CXX_FLAGS MATCHES "-O")
   add_compile_options(-O2)
 endif()
@@ -39,7 +39,7 @@ target_compile_definitions(quern_internal INTERFACE QUERN_VERSION="${PROJECT_VER
 target_compile_options(quern_internal INTERFACE -ffunction-sections -fdata-sections -fno-plt)
 target_link_libraries(quern_internal INTERFACE quern_warnings)
 
-# For programs: they start faster so, and need only the C library on a cluster's nodes.
+# For programs. Linked statically, they start faster and need only the C library on a cluster's nodes.
 add_library(quern_program INTERFACE)
 target_link_options(quern_program INTERFACE -Wl,--gc-sections)
 if(NOT QUERN_SANITIZE)

@@ -19,7 +19,7 @@ function(quern_fetch_arrow folder)
   file(REMOVE_RECURSE ${draft})
   # When pip itself runs this build, it hides its own package with these variables.
   set(plainly ${CMAKE_COMMAND} -E env --unset=PYTHONPATH --unset=PYTHONNOUSERSITE PIP_REQUIRE_VIRTUALENV=0)
-  # Under `pip install`, the first is the Python of that pip.
+  # Under `pip install`, Python_EXECUTABLE is the Python of that pip.
   foreach(python IN ITEMS ${Python_EXECUTABLE} python3 /usr/bin/python3)
     set(pip ${plainly} ${python} -m pip)
     execute_process(COMMAND ${pip} --version RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)

@@ -10,7 +10,7 @@ if(QUERN_BUILD_EXAMPLES)
   endforeach()
   find_package(PkgConfig REQUIRED)
   pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
-  # Newer releases of RE2 need a crowd of Abseil's libraries, and are linked as shared ones.
+  # Newer releases of RE2 need many of Abseil's libraries, and are linked as shared ones.
   find_library(QUERN_LIBRARY_re2 libre2.a)
   if(QUERN_LIBRARY_re2 AND NOT RE2_LIBRARIES MATCHES absl)
     target_link_libraries(example_grep PRIVATE ${QUERN_LIBRARY_re2})

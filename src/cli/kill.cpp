@@ -38,7 +38,7 @@ bool wait_for_stop(const std::function<bool()>& has_stopped) {
   return true;
 }
 
-/// These three return the state in which the job has ended.
+/// Like the next two functions, returns the state in which the job has ended.
 std::string kill_on_cluster(yarn::HadoopClient& client, const std::string& id) {
   yarn::kill_cluster_job(client, id);
   yarn::JobNews news;

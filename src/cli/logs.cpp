@@ -27,7 +27,7 @@ int run_logs(Words words) {
   if (!line) return 0;
   JobAndTask found = find_job_and_task(*line);
   std::vector<RecordedAttempt>& attempts = found.job.attempts;
-  const auto unheard = std::ranges::count_if(attempts, [&](const RecordedAttempt& attempt) {
+  const auto unreported = std::ranges::count_if(attempts, [&](const RecordedAttempt& attempt) {
     return !attempt.is_measured && attempt.standard_error.empty() &&
            (!found.task || attempt.task == *found.task);
   });
@@ -45,15 +45,15 @@ int run_logs(Words words) {
     print(printable(attempt.standard_error, "\n\t"));
     if (!attempt.standard_error.empty() && !attempt.standard_error.ends_with('\n')) print("\n");
   }
-  if (attempts.empty() && unheard == 0) {
+  if (attempts.empty() && unreported == 0) {
     note(formatted("{} of {} printed nothing{}.",
                    found.task ? found.task->short_name() : "The tasks", found.job.id,
                    !found.job.has_ended ? " in attempts that have ended" : ""));
   }
-  if (unheard > 0) {
+  if (unreported > 0) {
     note(formatted(
         "{} left no report; 'yarn logs -applicationId {}' shows what the cluster has kept.",
-        counted(static_cast<std::uint64_t>(unheard), "attempt"), application_id(found.job.id)));
+        counted(static_cast<std::uint64_t>(unreported), "attempt"), application_id(found.job.id)));
   }
   note_state(found.job);
   if (found.job.end.is_abridged)

@@ -24,7 +24,7 @@ Examples:
   quern setup parquet
 )";
 
-/// A `hadoop` command that is a script around Quern has none to give.
+/// False also if the `hadoop` that is found gives no class path, as a script around Quern does not.
 bool has_installed_jars(const Configuration& conf) {
   if (!keys::kHadoopClasspath.is_set(conf) && !find_hadoop()) return false;
   try {

@@ -51,7 +51,7 @@ Examples:
 
 enum class Planner {
   kByFile,    ///< Hadoop's FileInputFormat, which needs only the files' sizes and blocks.
-  kCombined,  ///< So does packing.
+  kCombined,  ///< Packing of files into splits, which needs no more than that either.
   kOfJob,     ///< Any other: the job itself is asked, and may read the files.
 };
 
@@ -106,7 +106,8 @@ bool cutter_explains(const Cutter& cutter, const JobSplits& plan) {
   return true;
 }
 
-/// The same for a job, which must also follow the cutter to the number of tasks that is wanted.
+/// Whether the job's input format plans as the cutter does, also with the settings that --want-maps
+/// would advise.
 bool follows_cutter(const SplitsRequest& request, const Cutter& cutter, const JobSplits& plan) {
   const Configuration& conf = request.job.settings;
   const std::string format = keys::kInputFormat.get(conf);

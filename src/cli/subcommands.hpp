@@ -29,7 +29,7 @@ int run_classpath(Words words);
 int run_java_jar(Words words);
 /// `mapred job`.
 int run_hadoop_job(Words words);
-/// What the driver of a Java job starts.
+/// The driver, which a Java program's JVM starts and submits its jobs to.
 int run_java_engine(Words words);
 
 bool asks_for_help(Words words);

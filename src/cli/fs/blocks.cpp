@@ -55,7 +55,7 @@ void await_replicas(Shell& shell, const Item& file, std::size_t replicas) {
   });
 }
 
-/// The first operand, which Hadoop's shell refuses in two steps.
+/// The first operand. If it is no number, Hadoop's shell prints two messages, and so does this.
 template <class Number>
 Number leading_number(Shell& shell, const Arguments& arguments, std::string_view complaint) {
   const std::string& word = arguments.operands().front();

@@ -22,7 +22,8 @@ class CopyPermissions {
   unsigned allowed_by_folders(const Item& source, const Item& target);
 
  private:
-  /// What is left for the classes of users who have all the `needed` bits of `guard`, such as 04.
+  /// A mask that shuts out the group and others unless `guard` gives them the `needed` bits, such
+  /// as 04.
   unsigned allowed_by(const FileStatus& guard, unsigned needed, const Item& target);
 
   FileSystems& file_systems_;

@@ -137,7 +137,7 @@ void tell_length_before(const Item& target) {
                 target.shown, target.status->length, shell_quoted(target.path.uri())));
 }
 
-/// Others may read the file or append to it meanwhile, so a failure cannot be undone in silence.
+/// Others may append meanwhile, so a failure is not undone; the user is told how to undo it.
 void append_to_existing(const Item& target, const Fill& fill) {
   target.require_file();
   target.require_not_special();
@@ -146,7 +146,7 @@ void append_to_existing(const Item& target, const Fill& fill) {
     fill(*sink);
     sink->close();
   } catch (const SystemError& error) {
-    // HDFS tells this late that it never opened the file.
+    // EBUSY means that HDFS never opened the file, which it reports only once bytes are sent.
     if (error.code() != EBUSY) tell_length_before(target);
     throw;
   } catch (const Error&) {
@@ -155,7 +155,7 @@ void append_to_existing(const Item& target, const Fill& fill) {
   }
 }
 
-/// What a file may allow that joins these.
+/// The widest permissions for a file that holds the bytes of all these.
 unsigned allowed_by_all(Shell& shell, const std::vector<Item>& files, const Item& target) {
   CopyPermissions permissions(shell.file_systems());
   unsigned allowed = kAnyPermissions;

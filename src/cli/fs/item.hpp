@@ -43,7 +43,8 @@ struct Item {
   void require_file() const;
   /// A pipe or a device may keep its reader waiting, or reading, for ever.
   void require_not_special() const;
-  /// The folder that it would be made in; itself, if it is written as a folder, like `a/`.
+  /// Throws unless its parent exists or, if it is written as a folder, like `a/`, unless it does
+  /// itself.
   void require_parent() const;
 };
 

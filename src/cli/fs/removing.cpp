@@ -80,7 +80,7 @@ void remove_item(Shell& shell, const Arguments& arguments, const Item& item) {
     fail("{}. Consider using -skipTrash option", error.what());
   }
   if (arguments.has("safely") && item.status && !user_agrees(shell, item)) return;
-  // A script's -skipTrash is no leave to destroy an original, if it was said of a copy.
+  // Even with -skipTrash: the script may mean a copy on HDFS, and this is then the local original.
   if (may_mean_hdfs(shell.conf(), item) && keep_local_original(item)) return;
   if (item.file_system->remove(item.path)) return shell.print_line("Deleted " + item.shown);
   if (!arguments.has("f")) item.refuse("No such file or directory");

@@ -36,10 +36,9 @@ Shell::Shell(std::string command, const Configuration& conf)
       file_systems_(conf),
       to_terminal_(::isatty(STDOUT_FILENO) == 1) {}
 
-bool Shell::attempt(const std::function<void()>& work) {
+void Shell::attempt(const std::function<void()>& work) {
   try {
-    work();
-    return true;
+    return work();
   } catch (const UsageError&) {
     throw;
   } catch (const Interrupted&) {
@@ -52,7 +51,6 @@ bool Shell::attempt(const std::function<void()>& work) {
     complain(error.what());
   }
   ++failures_;
-  return false;
 }
 
 std::vector<Item> Shell::expand(std::span<const std::string> patterns) {

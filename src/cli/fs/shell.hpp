@@ -18,8 +18,8 @@ class Shell {
   [[nodiscard]] const Configuration& conf() const { return conf_; }
   FileSystems& file_systems() { return file_systems_; }
 
-  /// Runs `work`, and reports its Error as "command: message". Returns whether it succeeded.
-  bool attempt(const std::function<void()>& work);
+  /// Runs `work`, and reports its Error as "command: message".
+  void attempt(const std::function<void()>& work);
 
   /// The items of each pattern in turn. One that matches nothing is reported.
   std::vector<Item> expand(std::span<const std::string> patterns);

@@ -18,7 +18,8 @@ class Transfer {
   void copy_standard_input(ByteSink& sink);
 
  private:
-  /// `length` is FileSystem::kToEnd if it is unknown. Without `ends_there`, it only shows progress.
+  /// `length` is for showing progress, and is FileSystem::kToEnd if it is unknown. With
+  /// `ends_there`, the copy also stops at that length.
   std::uint64_t copy(ByteSource& source, ByteSink& sink, std::string_view name,
                      std::uint64_t length, bool ends_there = false);
   void show_progress(std::string_view name, std::uint64_t done, std::uint64_t length);

@@ -74,7 +74,7 @@ void write_new(FileSystem& file_system, const Path& path, unsigned allowed, cons
 }
 
 void publish(const Path& draft, const Item& target, Overwrite overwrite) {
-  // A signal that also ended the writer of standard input must not pass for its end.
+  // Ctrl-C also ends the program that feeds standard input, so the input may have been cut short.
   throw_if_interrupted();
   FileSystem& file_system = *target.file_system;
   if (overwrite == Overwrite::kKeepingOriginal && target.status) keep_local_original(target);

@@ -4,7 +4,7 @@
 
 #include "cli/fs/item.hpp"
 
-/// How a copy comes into being: whole, on disk, and with no permissions beyond `allowed`.
+/// Writes a copy: whole, on disk, and with no permissions beyond `allowed`.
 namespace quern::cli::fs {
 
 enum class Overwrite {

@@ -128,7 +128,8 @@ class JobCheck {
               "lose nothing\n  that the reducer needs: sums and counts, not means.")) {
       return;
     }
-    // Other splits would give this combiner other batches, and take the blame for it.
+    // The remaining checks run without this combiner. They would change its batches, and then be
+    // blamed for its fault.
     if (TrialResult result = trials_.run(without); result.failure.empty()) {
       usual_variation_ = without;
       usual_ = std::move(result);

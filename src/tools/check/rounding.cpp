@@ -14,12 +14,13 @@ namespace {
 
 /// A sum of a million doubles is off by about a thousandth of this share.
 constexpr double kErrorOfDoubles = 1e-10;
-/// What is left when terms cancel each other is below this.
+/// The residue of terms that should cancel to zero is below this.
 constexpr double kLargestResidue = 1e-9;
 /// awk and printf's %g print this many digits, so a combiner's totals are each rounded to them.
 constexpr int kUsualDigits = 6;
 constexpr double kUnitsLostByCombiners = 3;
-/// A short number changes its last digit only where it lies halfway between two, which is rare.
+/// A number with few digits changes its last one only if its exact value lies halfway between two
+/// roundings, so at most one line in this many may.
 constexpr std::size_t kLinesForEachTie = 5;
 constexpr double kLargestTieUnit = 0.01;
 
@@ -88,7 +89,7 @@ std::vector<NumberedLine> in_numeric_order(std::span<const std::string> lines) {
   return numbered;
 }
 
-/// In rising order.
+/// How two numbers differ, from the least to the most.
 enum class Gap { kRounding, kPerhapsATie, kReal };
 
 Gap gap_between(const PrintedNumber& one, const PrintedNumber& other) {

@@ -99,8 +99,8 @@ InputSample::InputSample(const JobKind& kind, JobPlan& plan, FileSystems& file_s
   }
 }
 
-/// Those that the job's own planner cuts further when it is asked for more splits. So a compressed
-/// file stays whole, and so does one for which the job sets a large least size.
+/// Finds the files that the job's own planner cuts further when it is asked for more splits. So a
+/// compressed file stays whole, and so does one for which the job sets a large minimum split size.
 void InputSample::find_cuttable_files(const JobKind& kind, JobPlan plan,
                                       FileSystems& file_systems) {
   auto before = ranges_by_file(plan.maps.splits);

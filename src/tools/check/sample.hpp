@@ -32,7 +32,7 @@ class InputSample {
 
  private:
   struct Piece {
-    std::size_t input;  ///< In a job that has a mapper for each.
+    std::size_t input;  ///< Which `-inputmapper` it belongs to, or 0 if the job has none.
     std::vector<FileRange> ranges;
   };
 

@@ -20,7 +20,7 @@ struct InputFiles {
   std::set<std::string> files;
 };
 
-/// Where `input_of` says which files belong together.
+/// The files of the small inputs, where `input_of` names the input that a file belongs to.
 std::set<std::string> small_among(const std::vector<InputSplit>& splits, std::uint64_t room,
                                   const std::function<std::string(const std::string&)>& input_of) {
   std::map<std::string, InputFiles> by_name;

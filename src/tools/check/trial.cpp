@@ -75,7 +75,7 @@ class ReorderingStage final : public WrappedStage {
     try {
       inner().run(reordered, output, context);
     } catch (const Error&) {
-      context.find_failure = nullptr;  // It would look for the place in the records' first order.
+      context.find_failure = nullptr;  // That search assumes the records' original order.
       throw;
     }
   }
@@ -128,7 +128,7 @@ class BatchedStage final : public SortedCombiner {
     for (auto group = records.begin(); group != records.end();) {
       const auto end = std::find_if(group, records.end(),
                                     [&](const Record& record) { return record.key != group->key; });
-      // Each batch takes half of what is left: even ones would let a mean of means pass.
+      // Each batch takes half of what is left: with equal sizes, a mean of means would be right.
       for (std::vector<Record>& batch : batches) {
         const auto stop = &batch == &batches.back() ? end : group + (end - group + 1) / 2;
         batch.insert(batch.end(), group, stop);

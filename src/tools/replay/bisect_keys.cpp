@@ -16,7 +16,7 @@
 namespace quern {
 namespace {
 
-/// Its end fits a Java long.
+/// A window over all keys or records. Its end fits a Java long.
 constexpr JobSpec::Window kEverything{0, std::numeric_limits<std::int64_t>::max()};
 
 /// Without `-groupby`, a command finds its own groups. They must lie in one partition however many

@@ -7,7 +7,7 @@
 namespace quern {
 namespace {
 
-/// Without the further lines, in which a Java task says how far it had read.
+/// The error's first line. In later ones a Java task says how far it had read, which varies.
 std::string cause_of(const AttemptReport& report) {
   return report.error.substr(0, report.error.find('\n'));
 }
@@ -35,7 +35,8 @@ std::uint64_t first_that(std::uint64_t low, std::uint64_t high, const Predicate&
 }  // namespace
 
 FailureSearch::Finding FailureSearch::find(std::uint64_t count) const {
-  // Halving costs about one more run in all, and is right if the parts are independent.
+  // First try each half by itself. That reads the input about once in all, and finds the culprit if
+  // one line or key fails alone.
   const std::uint64_t guess =
       first_that(0, count, [&](auto from, auto to) { return fails(from, to); });
   if (AttemptReport alone = attempt_({guess - 1, guess}); is_alike(alone)) {

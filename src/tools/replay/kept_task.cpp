@@ -29,7 +29,7 @@ except Exception:
     sys.exit(1)
 )";
 
-/// Every link to a file in the cache does, whether or not the job shipped that file.
+/// True of every link to a file in the node's cache, whether or not the job shipped that file.
 bool leads_to_read_only_file(const std::filesystem::path& link) {
   std::error_code dangling;
   const auto target = std::filesystem::status(link, dangling);
@@ -92,7 +92,7 @@ class RerunScript {
 #   ./run.sh --debug     under a debugger
 #   ./run.sh strace -f   under any other tool
 task=$(cd "$(dirname "$0")/task" && pwd) && cd "$task" || exit
-# A search path is cut at a colon, so a folder with one in its name goes by a descriptor's.
+# Search paths are split at colons, so a folder with one in its name is reached through /proc.
 case $task in *:*) exec 9<.; task=/proc/$$/fd/9 ;; esac
 {}
 if [ "$1" = --debug ]; then
