@@ -6,6 +6,7 @@ import shlex
 import shutil
 import struct
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -96,6 +97,15 @@ def test_shells_are_traced_and_other_programs_run_in_gdb(quern, command, sign):
     quern("replay", "--keep", "kept", status=1)
     result = run_kept("--debug", input="")
     assert sign in result.stdout + result.stderr
+
+
+def test_a_python_behind_a_shell_script_stops_in_its_debugger(quern, monkeypatch):
+    shim = write("shims/python3", f'#!/bin/sh\nexec {sys.executable} "$@"\n', executable=True)
+    monkeypatch.setenv("PATH", f"{shim.parent.resolve()}:{os.environ['PATH']}")
+    write("in", "oops\n"), write("map.py", "amount = input()\nint(amount)\n")
+    quern.stream("-files", "map.py", "-mapper", "python3 map.py", status=1)
+    quern("replay", "--keep", "kept", status=1)
+    assert "(Pdb) 'oops'" in run_kept("--debug", input="p amount\nq\n").stdout
 
 
 def test_a_reducer_gets_its_whole_partition_again(quern):

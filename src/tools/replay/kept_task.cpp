@@ -157,7 +157,11 @@ done
   }
 
   [[nodiscard]] std::string under_debugger() const {
-    std::vector<std::string> words = ScriptHead(command_.program, "").interpreter();
+    // pyenv's `python3` is a shell script, but what is to be debugged is the Python behind it.
+    std::vector<std::string> words;
+    if (program_family(command_.program) != "python") {
+      words = ScriptHead(command_.program, "").interpreter();
+    }
     if (!words.empty() && program_family(words[0]) == "env") {
       words.erase(words.begin(), words.begin() + (words.size() > 1 && words[1] == "-S" ? 2 : 1));
     }
