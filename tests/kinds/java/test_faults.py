@@ -110,6 +110,14 @@ def test_a_killed_job_leaves_nothing_and_the_next_one_runs(java, failure, privat
     assert "killed" in java("jobs").stdout
 
 
+def test_a_failed_job_removes_no_folder_that_it_did_not_make(java, failure):
+    # On a file system that is not Quern's own, Hadoop's committer works in the output folder.
+    foreign = "-Dfs.file.impl=Faults$ForeignFiles"
+    java("jar", jobs_jar(), "Faults", *ONCE, foreign, "reducer", status=7)
+    java("jar", jobs_jar(), "Faults", *ONCE, foreign, "-Dfault=hang", "overtaken", status=7)
+    assert not os.path.exists("out/reducer") and os.listdir("out/overtaken") == ["kept"]
+
+
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT])
 @pytest.mark.parametrize("whole_group", [False, True])
 def test_no_jvm_and_no_output_outlive_a_killed_program(

@@ -6,6 +6,7 @@ import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.NullWritable;
@@ -97,6 +98,21 @@ public class Faults extends Scenarios {
     }
     job.killJob();
     System.out.println(job.waitForCompletion(false) + " " + job.getJobState());
+  }
+
+  public static class ForeignFiles extends LocalFileSystem {}
+
+  /** A job that fails, after its output folder was made by someone else while it was queued. */
+  public Job overtaken() throws Exception {
+    Job queued = reducer();
+    File folder = new File(output.toString());
+    output = output.suffix("-ahead");
+    Job ahead = misbehave();
+    ahead.submit();
+    queued.submit();
+    Files.createDirectories(new File(folder, "kept").toPath());
+    ahead.killJob();
+    return queued;
   }
 
   /** Catches whatever its writes throw. */

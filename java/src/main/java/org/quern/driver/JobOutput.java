@@ -32,7 +32,7 @@ final class JobOutput {
   private final JobContext context;
   private final boolean usesNewApi;
   private OutputCommitter committer;
-  /** Null if the job has no folder for a committer of Hadoop's to make. */
+  /** The output folder, if this job's committer makes it in place. A failure removes it. */
   private Path newFolder;
   private boolean isSetUp;
 
@@ -106,6 +106,9 @@ final class JobOutput {
     if (!folder.isEmpty()) {
       org.apache.hadoop.mapred.FileOutputFormat.setOutputPath(conf, new Path(folder));
       committer = makeCommitter();
+    }
+    if (newFolder != null && newFolder.getFileSystem(conf).exists(newFolder)) {
+      newFolder = null; // Someone else has made it while this job waited for its turn.
     }
     isSetUp = true;
     committer.setupJob(context);
