@@ -10,7 +10,6 @@
 #include "cli/command_line.hpp"
 #include "config/keys/cluster.hpp"
 #include "config/keys/job.hpp"
-#include "config/resources.hpp"
 #include "jvm/hadoop_installation.hpp"
 #include "jvm/java_runtime.hpp"
 #include "side_files/launch_folder.hpp"
@@ -45,13 +44,6 @@ Configuration take_launch_settings(std::vector<std::string>& arguments) {
   return conf;
 }
 
-std::string full_classpath(const Configuration& conf) {
-  std::string path = hadoop_classpath(conf);
-  if (const auto site = site_folder()) path = formatted("{}:{}", *site, path);
-  if (const auto users = environment_value("HADOOP_CLASSPATH")) path += ":" + *users;
-  return path;
-}
-
 std::vector<std::string> hadoops_own_command(bool is_jar, const Configuration& conf) {
   if (const auto hadoop = find_hadoop(); hadoop && !keys::kHadoopClasspath.is_set(conf)) {
     for (const auto& [name, value] : environment_for_hadoop(*hadoop)) {
@@ -59,10 +51,8 @@ std::vector<std::string> hadoops_own_command(bool is_jar, const Configuration& c
     }
     return is_jar ? std::vector<std::string>{*hadoop, "jar"} : std::vector{*hadoop};
   }
-  std::vector<std::string> words{find_java(), "-cp", full_classpath(conf)};
-  for (const char* variable : {"HADOOP_OPTS", "HADOOP_CLIENT_OPTS"}) {
-    std::ranges::move(words_of_variable(variable), std::back_inserter(words));
-  }
+  std::vector<std::string> words{find_java(), "-cp", client_classpath(conf)};
+  add_client_options(words);
   if (is_jar) words.emplace_back("org.apache.hadoop.util.RunJar");
   return words;
 }
@@ -116,7 +106,7 @@ int run_java_class(Words words) { run_program(false, {words.begin(), words.end()
 int run_classpath(Words words) {
   bool ignored = false;
   if (const auto line = read_command_line(words, kClasspathHelp, 0, {flag("glob", ignored)})) {
-    print(full_classpath(line->conf) + '\n');
+    print(client_classpath(line->conf) + '\n');
   }
   return 0;
 }

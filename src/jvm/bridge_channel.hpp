@@ -25,7 +25,7 @@ enum class BridgeOutcome {
   kUnreachable,
 };
 
-/// An exception in Java.
+/// An exception that the bridge has caught in Hadoop's JVM.
 class BridgeError : public Error {
  public:
   BridgeError(BridgeOutcome outcome, std::string_view message)

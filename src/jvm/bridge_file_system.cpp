@@ -152,7 +152,7 @@ class BridgeFileSystem final : public FileSystem {
       channel_.call(PathCalls(channel_, from).begin("rename").put(to));
       return true;
     } catch (const BridgeError& error) {
-      // A file and a folder that meet get an exception of no special kind.
+      // Hadoop throws a plain IOException if one of the two is a file and the other a folder.
       if (error.outcome() == BridgeOutcome::kExists) return false;
       if (error.outcome() == BridgeOutcome::kFailed && status(to)) return false;
       error.throw_as(

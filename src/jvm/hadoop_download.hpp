@@ -4,7 +4,7 @@
 
 namespace quern {
 
-/// Where `fetch_hadoop_jars` puts them. It exists only once they are all there.
+/// The folder that `fetch_hadoop_jars` fills. It exists only once all the jars are there.
 std::string fetched_jars_folder();
 
 /// Has Maven fetch Hadoop's client, its examples and all that they need. Throws if it cannot.

@@ -109,15 +109,28 @@ std::string hadoop_classpath(const Configuration& conf) {
       keys::kHadoopClasspath.name);
 }
 
+std::string client_classpath(const Configuration& conf) {
+  std::string path = hadoop_classpath(conf);
+  if (const auto site = site_folder()) path = formatted("{}:{}", *site, path);
+  if (const auto users = environment_value("HADOOP_CLASSPATH")) path += ":" + *users;
+  return path;
+}
+
 std::vector<std::string> words_of_variable(const char* name) {
   std::vector<std::string> words = split(environment_value(name).value_or(""), ' ');
   std::erase(words, "");
   return words;
 }
 
+void add_client_options(std::vector<std::string>& words) {
+  for (const char* variable : {"HADOOP_OPTS", "HADOOP_CLIENT_OPTS"}) {
+    std::ranges::move(words_of_variable(variable), std::back_inserter(words));
+  }
+}
+
 Command hadoop_java_command(const Configuration& conf, const std::string& jar,
                             const std::string& main_class) {
-  // It moves no records, so a quick start matters more than peak speed.
+  // This JVM moves no records, so a quick start matters more than peak speed.
   constexpr const char* kQuickStart = "-XX:TieredStopAtLevel=1";
   Command command{.environment = current_environment()};
   std::vector<std::string>& words = command.arguments;
@@ -127,14 +140,8 @@ Command hadoop_java_command(const Configuration& conf, const std::string& jar,
     words = {*hadoop, "jar", jar, main_class};
   } else {
     words = {find_java(), kQuickStart};
-    for (const char* variable : {"HADOOP_OPTS", "HADOOP_CLIENT_OPTS"}) {
-      std::ranges::move(words_of_variable(variable), std::back_inserter(words));
-    }
-    std::string classpath = hadoop_classpath(conf);
-    for (const auto& more : {environment_value("HADOOP_CLASSPATH"), site_folder()}) {
-      if (more) classpath += ":" + *more;
-    }
-    words.insert(words.end(), {"-cp", formatted("{}:{}", classpath, jar), main_class});
+    add_client_options(words);
+    words.insert(words.end(), {"-cp", formatted("{}:{}", client_classpath(conf), jar), main_class});
   }
   command.program = words.front();
   return command;

@@ -19,11 +19,18 @@ std::optional<std::string> find_hadoop();
 /// that Quern looks for another.
 Environment environment_for_hadoop(const std::string& hadoop);
 
-/// From the setting, that command, or `quern setup java`. Throws if there is none.
+/// Hadoop's jars: from `quern.hadoop.classpath`, the `hadoop` command, or `quern setup java`.
+/// Throws if none of them gives any.
 std::string hadoop_classpath(const Configuration& conf);
+
+/// The whole class path of a client: the site's folder, Hadoop's jars, then HADOOP_CLASSPATH.
+std::string client_classpath(const Configuration& conf);
 
 /// The options in a variable such as HADOOP_OPTS.
 std::vector<std::string> words_of_variable(const char* name);
+
+/// Appends the user's options for a client's JVM: HADOOP_OPTS, then HADOOP_CLIENT_OPTS.
+void add_client_options(std::vector<std::string>& words);
 
 /// Runs a class of `jar` as a client of the user's Hadoop. Their `hadoop` command starts it, with
 /// the Java and the options that its `hadoop-env.sh` chooses, unless there is none or a class path

@@ -55,7 +55,7 @@ void add_stamp(const std::string& path, Digest& to) {
   to.add_number(static_cast<std::uint64_t>(facts.st_mtime));
 }
 
-/// Removes all but the few newest of a folder's children whose names end so.
+/// Removes all but the few newest of a folder's children whose names end in `suffix`.
 void keep_newest(const std::string& folder, std::string_view suffix) {
   constexpr std::size_t kKept = 4;
   std::vector<std::pair<std::filesystem::file_time_type, std::string>> children;
@@ -111,7 +111,7 @@ JavaRuntime::JavaRuntime(const Configuration& conf) : conf_(conf), java_(find_ja
 
 void JavaRuntime::add_entry(const std::string& entry) {
   const std::string name = Path("", "", entry).name();
-  // These are programs, whose classes each attempt must load anew.
+  // Hadoop's examples and tests are users' programs, whose classes each attempt must load anew.
   const bool is_program =
       name.starts_with("hadoop-mapreduce-examples") || name.ends_with("-tests.jar");
   std::vector<std::string>& list = is_program                             ? users_entries_
@@ -172,7 +172,7 @@ std::vector<std::string> JavaRuntime::java_command(bool has_folders) const {
 
 std::vector<std::string> JavaRuntime::task_command() const {
   std::vector<std::string> words = java_command(true);
-  // Heap sizes and agents there are meant for the driver alone.
+  // Tasks get only properties and module options: heap sizes and agents are meant for the driver.
   for (std::string& word : words_of_variable("HADOOP_OPTS")) {
     if (word.starts_with("-D") ||
         (word.starts_with("--add-") && word.find('=') != std::string::npos)) {
@@ -185,9 +185,7 @@ std::vector<std::string> JavaRuntime::task_command() const {
 std::vector<std::string> JavaRuntime::driver_command(bool speaks_hadoop) const {
   std::vector<std::string> words = java_command(true);
   words.push_back(formatted("-Xmx{}m", driver_heap() >> 20));
-  for (const char* variable : {"HADOOP_OPTS", "HADOOP_CLIENT_OPTS"}) {
-    std::ranges::move(words_of_variable(variable), std::back_inserter(words));
-  }
+  add_client_options(words);
   return driver_words(std::move(words), speaks_hadoop);
 }
 

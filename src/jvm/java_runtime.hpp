@@ -35,7 +35,8 @@ class JavaRuntime {
   std::string java_;
   std::string folder_;  ///< In the cache, for this build of Quern's classes.
   std::vector<std::string> jars_;
-  /// A class archive holds for a class path that starts with its own jars, so folders come last.
+  /// A JVM uses a class archive only if its class path starts with the archive's jars, so folders
+  /// come last.
   std::vector<std::string> folders_;
   std::vector<std::string> users_entries_;
   std::string archive_;
