@@ -109,22 +109,23 @@ class Engine final : public JavaDriver {
     }
   }
 
-  /// Acts on a message that may come at any time, and says whether it was one.
-  bool take_aside(const Message& message) {
-    is_killed_ = is_killed_ || message.at("op") == "kill";
-    return message.at("op") != "reply";
+  /// The driver's next message during a job. Notes a `kill`, which may come at any time.
+  Message receive() {
+    Message message = channel_.receive_message();
+    if (message.at("op") == "kill") is_killed_ = true;
+    return message;
   }
 
   void call(const Message& message) {
     channel_.send(message);
-    Message reply = channel_.receive_message();
-    while (take_aside(reply)) reply = channel_.receive_message();
+    Message reply = receive();
+    while (reply.at("op") != "reply") reply = receive();
     if (reply.contains("error")) fail("{}", reply.at("error").get<std::string>());
   }
 
   void stop_if_killed() {
     try {
-      while (channel_.is_readable()) take_aside(channel_.receive_message());
+      while (channel_.is_readable()) receive();
     } catch (const ChannelClosed&) {
       is_killed_ = true;
     }
@@ -146,7 +147,7 @@ int run_java_engine(Words words) {
   Configuration conf = Configuration::from_site_files();
   std::vector<std::string> java =
       parse_options(words.subspan(1), generic_options(conf), UnknownOptions::kKeep);
-  // Ctrl-C reaches the driver too, whose end ends this process.
+  // Ctrl-C reaches the driver too. This process ends when the driver closes the channel.
   const InterruptScope interrupts;
   try {
     Engine(std::make_shared<JvmPool>(std::move(java), conf), conf).serve();

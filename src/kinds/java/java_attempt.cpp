@@ -39,7 +39,8 @@ JavaAttempt::JavaAttempt(const JavaHost& host, TaskContext& context, std::string
   jvm_->serve(context.heartbeat, context.log);
   is_ready_ = !std::exchange(jvm_->is_new, false);
   folder_ = spec.side_files->furnish(jvm_->working_folder());
-  // A plan is told again once it is whole, and in a replay, which may have altered it.
+  // A JVM keeps the last job that it was sent. An unfinished plan, or a replay's, may change under
+  // the same id, so it is sent each time.
   const std::string job = spec.plan.has_stages && !host.is_replay ? spec.plan.id : "";
   if (std::exchange(jvm_->job, job) != job || job.empty()) {
     const Message order = job_order(host, context);

@@ -13,7 +13,7 @@ struct JavaHost {
   std::shared_ptr<JvmPool> pool;
   /// JSON for tasks that the job's record does not keep: static fields and credentials.
   std::string unrecorded = "{}";
-  /// The output folder and the work folder on the disk, if tasks must take the one for the other.
+  /// From the output folder to the work folder, as paths on the disk: see org.quern.fs.Redirects.
   std::map<std::string, std::string> redirects;
   /// The URI that the job gets as its output in place of the real one, if any.
   std::string output;
@@ -33,7 +33,7 @@ std::size_t partition_size_for(std::uint32_t reducers);
 /// | `end_run` | Starts a new run |
 /// | `end` | Ends a combiner's turn; or replies `finish`, perhaps after `combine` |
 /// | `alive`, `show` | Notes progress; shows a replay's output |
-/// | `done`, `failed` | Ends the attempt |
+/// | `done`, `failed`, `bad_records` | Ends the attempt |
 ///
 /// After `combine`, reads and writes are the combiner's until it sends `end`.
 class JavaAttempt final : public Interface {
@@ -57,7 +57,7 @@ class JavaAttempt final : public Interface {
   Request await(Buffer& records);
   void reply(RecordFrame& records);
 
-  /// So many bytes of records make a frame.
+  /// A frame of records is sent once it has this many bytes.
   static constexpr std::size_t kFrameSize = 96 << 10;
 
  private:

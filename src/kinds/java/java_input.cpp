@@ -37,7 +37,7 @@ std::vector<FileStatus> files_of(std::span<const InputSplit> splits, FileSystems
   return files;
 }
 
-/// One key's values then come in input order, as in any job of Quern's.
+/// Orders the splits by file and offset, so that one key's values come in input order.
 void number_by_files(std::vector<InputSplit>& splits) {
   std::vector<InputSplit*> sorted;
   sorted.reserve(splits.size());

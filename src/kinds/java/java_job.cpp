@@ -16,7 +16,7 @@
 namespace quern {
 namespace {
 
-/// All that running a Java job's tasks takes.
+/// Runs a Java job's tasks. A replay uses it as it is, with no driver.
 class JavaKind : public JobKind {
  public:
   explicit JavaKind(JavaHost host) : host_(std::move(host)) {}
@@ -59,7 +59,7 @@ class SubmittedKind final : public JavaKind {
     });
   }
 
-  /// Hadoop's classes and the user's may read any other.
+  /// Only Quern's own settings are checked, since Java code may read a setting of any other name.
   [[nodiscard]] Configuration settings_to_check(const JobPlan& plan) const override {
     Configuration own;
     for (const auto& [name, entry] : plan.settings.entries()) {
@@ -115,7 +115,8 @@ class SubmittedKind final : public JavaKind {
 
 /// Each task gets the shared static fields as the one before it has left them.
 void take_turns_with(const std::vector<std::string>& shared_fields, Configuration& conf) {
-  static_cast<void>(keys::kShareStatics.get(conf));  // The driver took a bad value for false.
+  // This throws for a malformed value, which the driver has read as false.
+  static_cast<void>(keys::kShareStatics.get(conf));
   if (shared_fields.empty()) return;
   keys::kThreads.set(conf, 1);
   warn(
@@ -157,8 +158,7 @@ std::unique_ptr<JobKind> java_kind_for_replay(const JobPlan& plan) {
   if (!plan.spec.java->static_fields.empty()) {
     warn(
         formatted("the job's tasks got values of static fields from its main, which the record "
-                  "does not keep, "
-                  "so this task has their first values: {}",
+                  "does not keep, so this task has their first values: {}",
                   joined(plan.spec.java->static_fields, ", ")));
   }
   const auto pool =

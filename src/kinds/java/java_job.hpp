@@ -5,8 +5,8 @@
 
 namespace quern {
 
-/// The JVM that runs a job's `main`, and with it the job's committer. Both calls throw if that
-/// does.
+/// The JVM that runs a job's `main`, and with it the job's committer. Both calls throw if the
+/// committer does.
 class JavaDriver : public Interface {
  public:
   virtual void set_up(const JavaHost& host) = 0;

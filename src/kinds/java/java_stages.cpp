@@ -42,7 +42,7 @@ class JavaStage final : public Stage {
   RecordTypes types_;
 };
 
-/// It runs in its mapper's JVM.
+/// The combiner runs in its mapper's JVM.
 class JavaCombiner final : public Stage {
  public:
   [[nodiscard]] RecordTypes output_types(RecordTypes input) const override { return input; }

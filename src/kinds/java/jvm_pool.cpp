@@ -28,7 +28,8 @@ std::unique_ptr<TaskJvm> JvmPool::take(const JvmOptions& options, bool must_be_n
   const auto suits = [&](const auto& jvm) {
     return jvm->options() == options && (jvm->is_new || !must_be_new);
   };
-  // While a thread sleeps, it counts on one of the JVMs that are starting.
+  // Each waiting thread needs a starting JVM of its own; `waiting_` counts those that are spoken
+  // for.
   for (std::unique_lock lock(mutex_);; heartbeat.throw_if_stopped()) {
     const auto ready = std::ranges::find_if(
         idle_, [&](const auto& jvm) { return suits(jvm) && jvm->has_started(); });

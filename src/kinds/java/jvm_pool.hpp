@@ -16,7 +16,8 @@ class JvmPool {
   /// `java` is as JavaRuntime::task_command gives it.
   JvmPool(std::vector<std::string> java, const Configuration& conf);
 
-  /// A private folder that goes with this object. If the process is killed, the next job sweeps it.
+  /// A private folder that is removed with the pool. If the process is killed, the next job sweeps
+  /// it.
   [[nodiscard]] const std::string& scratch_folder() const { return cache_.job_folder(); }
 
   /// Starts a JVM that an attempt will soon want.

@@ -33,7 +33,7 @@ class TaskJvm {
   void serve(Heartbeat& heartbeat, TaskLog& log);
   /// Moves what the JVM has printed so far to the log.
   void collect_log();
-  /// Once the channel has closed.
+  /// Call this once the channel has closed.
   ExitStatus wait_for_exit();
   void kill() { process_.reset(); }
 

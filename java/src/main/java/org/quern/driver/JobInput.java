@@ -65,7 +65,7 @@ final class JobInput {
             .matches("org\\.apache\\.hadoop\\..*\\.FileInputFormat"));
   }
 
-  /** Reading a split of a class of the program's own could have effects that only tasks expect. */
+  /** Only splits of files are deserialized here: another class may have side effects. */
   private static JsonArray rangesOf(Bytes split, JobConf conf)
       throws IOException, ReflectiveOperationException {
     ByteReader reader = new ByteReader();

@@ -129,7 +129,7 @@ public final class Main {
     }
   }
 
-  /** Tasks run a copy of the jar, beside which these would not be found. */
+  /** The manifest's Class-Path as absolute paths, since tasks run a copy of the jar elsewhere. */
   private static List<File> manifestClassPath(File jar, Attributes manifest) {
     List<File> files = new ArrayList<>();
     String list = manifest.getValue(Attributes.Name.CLASS_PATH);

@@ -193,7 +193,7 @@ final class Submission {
             .add("credentials", credentials.toBase64()).toString());
   }
 
-  /** All but the settings, which Hadoop's client reads again when it looks a job up. */
+  /** Removes the staged files but for job.xml, which Hadoop's client reads to look a job up. */
   void removeFiles() {
     File[] staged = new File(folder.toUri().getPath()).listFiles();
     for (File file : staged == null ? new File[0] : staged) {

@@ -71,7 +71,7 @@ final class SubmittedJob {
     notifyAll();
   }
 
-  /** Hadoop's client asks again and again. This spares it most looks, and shows the end at once. */
+  /** Slows the polling of Hadoop's client, but returns at once when the job ends. */
   synchronized SubmittedJob awaitChange() throws InterruptedException {
     if (state == JobStatus.State.RUNNING) {
       wait(LONGEST_WAIT_MILLISECONDS);
@@ -92,7 +92,7 @@ final class SubmittedJob {
     };
   }
 
-  /** Until the job has succeeded, those of the attempts that have. */
+  /** The job's final counters; until it has succeeded, the sum of its successful attempts'. */
   synchronized Counters counters() {
     Counters counters = new Counters();
     if (end.get("counters") != null) {

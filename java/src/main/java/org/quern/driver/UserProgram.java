@@ -34,7 +34,7 @@ final class UserProgram {
     this.loader = loader;
   }
 
-  /** With whatever the program has added through loaders of its own, but for shipped jars. */
+  /** The program's class path and that of any loaders that it has added, without -libjars. */
   List<String> classPathForTasks(Configuration conf) throws IOException, URISyntaxException {
     Set<File> path = new LinkedHashSet<>(classPath);
     ClassLoader added = Thread.currentThread().getContextClassLoader();

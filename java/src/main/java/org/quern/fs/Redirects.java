@@ -7,7 +7,7 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Names on this machine's disk that Hadoop's file systems take for others. By these a job sees its
+ * Paths on this machine's disk that Hadoop's file systems map to other paths. So a job sees its
  * output under its final name while the files lie in a hidden folder.
  */
 public final class Redirects {

@@ -80,11 +80,16 @@ public class UserLoader extends URLClassLoader {
   }
 
   protected boolean adapts(String name) {
-    return name.startsWith(HADOOPS_PACKAGES);
+    return needsPackageAccess(name);
   }
 
   protected byte[] adapted(String name, byte[] code) {
-    return name.startsWith(HADOOPS_PACKAGES) ? PackageAccess.granted(code) : code;
+    return needsPackageAccess(name) ? PackageAccess.granted(code) : code;
+  }
+
+  /** A reloaded class shares its loader with the classes whose hidden members it uses. */
+  private static boolean needsPackageAccess(String name) {
+    return name.startsWith(HADOOPS_PACKAGES) && !reloads(name);
   }
 
   private Class<?> define(String path, URL url) throws ClassNotFoundException {
@@ -102,7 +107,7 @@ public class UserLoader extends URLClassLoader {
     } catch (IOException e) {
       throw new ClassNotFoundException(name, e);
     } catch (IllegalArgumentException e) {
-      return super.findClass(name); // It is for a newer Java, and the JVM says so best.
+      return super.findClass(name); // Too new for ASM; the JVM loads it, or says why not.
     }
   }
 

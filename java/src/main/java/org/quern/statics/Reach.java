@@ -68,7 +68,7 @@ final class Reach {
     return afterSetUp.finish();
   }
 
-  /** Those of a class and its supertypes that pass the test, and their initializers. */
+  /** Adds the initializers of a class and its supertypes, and their methods that pass the test. */
   void addMethods(String name, Predicate<MethodNode> test) {
     for (ClassNode node : program.lineageOf(name)) {
       for (MethodNode method : node.methods) {

@@ -3,6 +3,7 @@ package org.quern.statics;
 import com.eclipsesource.json.Json;
 import com.eclipsesource.json.JsonObject;
 import java.io.IOException;
+import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -192,8 +193,7 @@ public final class StaticFields {
 
   private void passIfChanged(String name) throws IllegalAccessException {
     int dot = name.lastIndexOf('.');
-    java.lang.reflect.Field field =
-        loader.ifChanged(name.substring(0, dot), name.substring(dot + 1));
+    Field field = loader.ifChanged(name.substring(0, dot), name.substring(dot + 1));
     if (field == null || !shared.contains(name) && phases.stream().noneMatch(
         phase -> phase.read.contains(name) && !fillTheirOwn(phase, name))) {
       return;

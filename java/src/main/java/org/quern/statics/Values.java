@@ -7,6 +7,8 @@ import java.io.ObjectOutputStream;
 import java.io.ObjectStreamClass;
 import java.io.ObjectStreamException;
 import java.io.Serializable;
+import java.lang.reflect.Array;
+import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -22,7 +24,7 @@ import org.quern.wire.Bytes;
 
 /** Copies the value of a static field to another JVM, and tells whether a value has changed. */
 final class Values {
-  private static final Class<?>[] OF_FIELD = {java.lang.reflect.Field.class};
+  private static final Class<?>[] OF_FIELD = {Field.class};
 
   private Values() {}
 
@@ -57,10 +59,10 @@ final class Values {
   }
 
   /** The name is as in `com.example.Job.limit`. This initializes the field's class. */
-  static java.lang.reflect.Field fieldNamed(String name, ClassLoader loader)
+  static Field fieldNamed(String name, ClassLoader loader)
       throws ReflectiveOperationException {
     int dot = name.lastIndexOf('.');
-    java.lang.reflect.Field field = Class.forName(name.substring(0, dot), true, loader)
+    Field field = Class.forName(name.substring(0, dot), true, loader)
         .getDeclaredField(name.substring(dot + 1));
     field.setAccessible(true);
     return field;
@@ -72,7 +74,7 @@ final class Values {
    */
   static void restore(String name, String written, ClassLoader loader, boolean inPlace)
       throws IOException, ReflectiveOperationException {
-    java.lang.reflect.Field field = fieldNamed(name, loader);
+    Field field = fieldNamed(name, loader);
     Object value = read(written, loader);
     if (inPlace && copyInto(field.get(null), value)) {
       return;
@@ -95,9 +97,9 @@ final class Values {
       return false;
     }
     if (type.isArray()) {
-      System.arraycopy(source, 0, target, 0, java.lang.reflect.Array.getLength(source));
+      System.arraycopy(source, 0, target, 0, Array.getLength(source));
     }
-    for (java.lang.reflect.Field member : membersOf(type)) {
+    for (Field member : membersOf(type)) {
       Class<?> kind = member.getType().isPrimitive() ? member.getType() : Object.class;
       String name = kind.getSimpleName();
       name = Character.toUpperCase(name.charAt(0)) + name.substring(1);
@@ -108,8 +110,8 @@ final class Values {
     return true;
   }
 
-  private static List<java.lang.reflect.Field> membersOf(Class<?> type) {
-    List<java.lang.reflect.Field> members = new ArrayList<>();
+  private static List<Field> membersOf(Class<?> type) {
+    List<Field> members = new ArrayList<>();
     for (Class<?> each = type; each != Object.class; each = each.getSuperclass()) {
       Collections.addAll(members, each.getDeclaredFields());
     }
@@ -121,7 +123,7 @@ final class Values {
   private static Object callUnsafe(String name, Class<?>[] types, Object... arguments)
       throws ReflectiveOperationException {
     Class<?> unsafe = Class.forName("sun.misc.Unsafe");
-    java.lang.reflect.Field instance = unsafe.getDeclaredField("theUnsafe");
+    Field instance = unsafe.getDeclaredField("theUnsafe");
     instance.setAccessible(true);
     return unsafe.getMethod(name, types).invoke(instance.get(null), arguments);
   }
@@ -182,7 +184,7 @@ final class Values {
     Members(Object object) throws IOException {
       type = object.getClass();
       try {
-        for (java.lang.reflect.Field field : fieldsOf(type)) {
+        for (Field field : fieldsOf(type)) {
           values.add(field.get(object));
         }
       } catch (IllegalAccessException e) {
@@ -200,8 +202,8 @@ final class Values {
           || fieldsOf(type).stream().anyMatch(field -> Modifier.isTransient(field.getModifiers()));
     }
 
-    private static List<java.lang.reflect.Field> fieldsOf(Class<?> type) {
-      List<java.lang.reflect.Field> fields = membersOf(type);
+    private static List<Field> fieldsOf(Class<?> type) {
+      List<Field> fields = membersOf(type);
       fields.forEach(field -> field.setAccessible(true));
       fields.sort(Comparator.comparing(Object::toString));
       return fields;
@@ -211,7 +213,7 @@ final class Values {
       try {
         Object object = callUnsafe("allocateInstance", new Class<?>[] {Class.class}, type);
         Iterator<Object> next = values.iterator();
-        for (java.lang.reflect.Field field : fieldsOf(type)) {
+        for (Field field : fieldsOf(type)) {
           field.set(object, next.next());
         }
         return object;

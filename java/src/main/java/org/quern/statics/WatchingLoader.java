@@ -2,6 +2,8 @@ package org.quern.statics;
 
 import java.io.File;
 import java.io.IOException;
+import java.lang.reflect.Array;
+import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.net.URL;
 import java.util.ArrayList;
@@ -48,7 +50,7 @@ public final class WatchingLoader extends UserLoader {
   private final String ownPackages;
   private final Set<String> ownClasses = new HashSet<>();
   private final Set<String> uninitialized = ConcurrentHashMap.newKeySet();
-  private final Map<java.lang.reflect.Field, String> firstFingerprints = new ConcurrentHashMap<>();
+  private final Map<Field, String> firstFingerprints = new ConcurrentHashMap<>();
   private final Set<Object> firstGenerators = ConcurrentHashMap.newKeySet();
 
   /** `jar` may be null. */
@@ -122,7 +124,7 @@ public final class WatchingLoader extends UserLoader {
 
   void initialized(String name) throws IllegalAccessException {
     uninitialized.remove(name);
-    for (java.lang.reflect.Field field : staticFieldsOf(findLoadedClass(name))) {
+    for (Field field : staticFieldsOf(findLoadedClass(name))) {
       Object value = field.get(null);
       firstFingerprints.put(field, Values.fingerprint(value, this::isOwn));
       if (value instanceof Random) {
@@ -132,14 +134,14 @@ public final class WatchingLoader extends UserLoader {
   }
 
   /** The field, if it holds something else than when its class was initialized; otherwise null. */
-  java.lang.reflect.Field ifChanged(String className, String name) throws IllegalAccessException {
+  Field ifChanged(String className, String name) throws IllegalAccessException {
     Class<?> type = findLoadedClass(className);
     for (Class<?> each = type; each != null; each = each.getSuperclass()) {
       if (uninitialized.contains(each.getName())) {
         return null;
       }
     }
-    for (java.lang.reflect.Field field : staticFieldsOf(type)) {
+    for (Field field : staticFieldsOf(type)) {
       if (field.getName().equals(name)) {
         Object value = field.get(null);
         // Tasks must not all draw the same numbers because the driver has drawn one.
@@ -156,15 +158,14 @@ public final class WatchingLoader extends UserLoader {
   }
 
   private static Object zeroOf(Class<?> type) {
-    return java.lang.reflect.Array.get(java.lang.reflect.Array.newInstance(type, 1), 0);
+    return Array.get(Array.newInstance(type, 1), 0);
   }
 
-  /** Those that can change, but for loggers. */
-  private static List<java.lang.reflect.Field> staticFieldsOf(Class<?> type) {
-    List<java.lang.reflect.Field> fields = new ArrayList<>();
+  /** The static fields of a class whose values can change, other than loggers. */
+  private static List<Field> staticFieldsOf(Class<?> type) {
+    List<Field> fields = new ArrayList<>();
     try {
-      for (java.lang.reflect.Field field : type == null
-          ? new java.lang.reflect.Field[0] : type.getDeclaredFields()) {
+      for (Field field : type == null ? new Field[0] : type.getDeclaredFields()) {
         boolean isConstant = Modifier.isFinal(field.getModifiers())
             && (field.getType().isPrimitive() || field.getType() == String.class);
         if (Modifier.isStatic(field.getModifiers()) && !isConstant && !field.isSynthetic()

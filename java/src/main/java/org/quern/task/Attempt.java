@@ -23,10 +23,10 @@ import org.quern.wire.Channel;
 
 /** One attempt, with the user's classes loaded anew. */
 final class Attempt {
-  /** Enough to report that the heap is full. */
+  /** Bytes that `fail` frees, so that it can report a full heap. */
   private static final int RESERVE = 1 << 20;
   private static byte[] reserve = new byte[RESERVE];
-  /** The one that this JVM runs, or ran last. */
+  /** The attempt that this JVM runs, or ran last. */
   static volatile Attempt current;
 
   final TaskJob job;

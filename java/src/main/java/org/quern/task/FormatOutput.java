@@ -40,7 +40,7 @@ final class FormatOutput extends Output {
     } catch (InterruptedException e) {
       throw new IOException(e);
     } catch (org.apache.hadoop.fs.FSError e) {
-      throw attempt.fail("the output format", e); // The disk has failed, whoever may catch this.
+      throw attempt.fail("the output format", e); // The user's code must not swallow a disk error.
     }
     synchronized (records) {
       records.value++;

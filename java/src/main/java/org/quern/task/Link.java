@@ -22,8 +22,8 @@ final class Link {
   }
 
   /** Null if the engine runs no combiner in this attempt, and so answers no write. */
-  synchronized void setCombiner(Combiner attempts) {
-    combiner = attempts;
+  synchronized void setCombiner(Combiner combiner) {
+    this.combiner = combiner;
   }
 
   void send(JsonObject message) throws IOException {
@@ -44,17 +44,18 @@ final class Link {
   synchronized void write(Bytes frame) throws IOException {
     channel.sendRecords(frame);
     if (combiner != null) {
-      awaitLeave();
+      awaitReply();
     }
   }
 
   /** Ends the mapper's or reducer's output, and returns when the engine has stored all of it. */
   synchronized void end() throws IOException {
     channel.send(Channel.message("end"));
-    awaitLeave();
+    awaitReply();
   }
 
-  private void awaitLeave() throws IOException {
+  /** Waits for `go` or `finish`, and meanwhile runs the combiner whenever the engine asks. */
+  private void awaitReply() throws IOException {
     while (Channel.opOf(channel.receive()).equals("combine")) {
       Combiner running = combiner;
       combiner = null;

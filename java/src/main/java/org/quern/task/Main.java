@@ -62,7 +62,7 @@ public final class Main {
     Runtime.getRuntime().halt(1);
   }
 
-  /** Hadoop looks for its plug-ins once, so this also keeps it from finding any one job's. */
+  /** Loads common classes. Hadoop looks for plug-ins only once, so it keeps none of a job's. */
   private static void warmUp() throws IOException {
     // The links in the task's folder lead to other jars in the next job.
     new URL("jar:file:/!/").openConnection().setDefaultUseCaches(false);

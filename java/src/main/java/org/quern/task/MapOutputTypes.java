@@ -40,7 +40,7 @@ final class MapOutputTypes {
     }
   }
 
-  /** Hadoop's registry of comparators would hand those to later attempts. */
+  /** Such a comparator stays in Hadoop's static registry, so the JVM must not be used again. */
   static boolean hasUsersOrderForStockKeys() {
     return Arrays.stream(StockField.values()).anyMatch(field -> WritableComparator.get(field.type())
         .getClass().getClassLoader() instanceof UserLoader);

@@ -16,7 +16,7 @@ abstract class Output extends RecordWriter<Object, Object>
     write(key, value);
   }
 
-  /** That of the job's last stage. */
+  /** The output of the job's last stage. */
   static Output toPartFile(Attempt attempt, TaskCounter counter) throws Exception {
     TaskReporter.Tally records = attempt.reporter.tally(counter);
     if (attempt.isReplay()) {
