@@ -8,8 +8,9 @@ namespace {
 
 /// Opening a split costs about as much as reading this many bytes.
 constexpr std::uint64_t kSplitCost = 16 << 10;
-/// A failure runs a group again, and a phase waits for its last group.
-constexpr std::uint64_t kLargestGroup = 256 << 20;
+/// A group's table of English words costs as much as mapping 30 MB, which favours large groups. But
+/// a failure runs a whole group again, and a phase waits for its last group.
+constexpr std::uint64_t kLargestGroup = 1 << 30;
 
 }  // namespace
 
