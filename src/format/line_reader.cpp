@@ -81,33 +81,50 @@ RecordSpan LineReader::cut_batch() {
   return records;
 }
 
+std::span<const std::size_t> LineReader::find_line_ends() {
+  // Taking a fixed number from each window, found or not, spares a branch that cannot be predicted.
+  constexpr int kUsualEnds = 4;
+  constexpr std::uint64_t kLastByte = std::uint64_t{1} << (Window::kSize - 1);
+  const char* const text = block_.text.data();
+  const std::size_t size = block_.text.size();
+  std::size_t window = searched_;
+  std::size_t count = 0;
+  for (; window < size && count < kBatchRecords; window += Window::kSize) {
+    std::uint64_t ends = Window(text + window).find('\n', '\r') & Window::first(size - window);
+    do {
+#pragma GCC unroll 4
+      for (int taken = 0; taken < kUsualEnds; ++taken) {
+        line_ends_[count] = window + static_cast<std::size_t>(std::countr_zero(ends | kLastByte));
+        count += ends != 0 ? 1 : 0;
+        ends &= ends - 1;
+      }
+    } while (ends != 0);
+  }
+  searched_ = window;
+  return {line_ends_.data(), count};
+}
+
 std::size_t LineReader::cut_at_line_ends() {
   const char* const text = block_.text.data();
   const std::size_t size = block_.text.size();
   const std::size_t skipped_length = rules_.skipped_length;
   std::size_t start = line_start_;
-  std::size_t window = searched_;
   std::size_t count = 0;
-  for (; window < size && count < kBatchRecords; window += Window::kSize) {
-    std::uint64_t ends = Window(text + window).find('\n', '\r') & Window::first(size - window);
-    for (; ends != 0; ends &= ends - 1) {
-      const std::size_t end = window + static_cast<std::size_t>(std::countr_zero(ends));
-      if (end < start) continue;  // The LF of a CRLF.
-      std::size_t after = end + 1;
-      if (text[end] == '\r' && after < size && text[after] == '\n') [[unlikely]] {
-        ++after;
-      }
-      records_[count].value = {text + start, end - start};
-      count += after - start < skipped_length ? 1 : 0;
-      start = after;
+  for (const std::size_t end : find_line_ends()) {
+    if (end < start) continue;  // The LF of a CRLF.
+    std::size_t after = end + 1;
+    if (text[end] == '\r' && after < size && text[after] == '\n') [[unlikely]] {
+      ++after;
     }
+    records_[count].value = {text + start, end - start};
+    count += after - start < skipped_length ? 1 : 0;
+    start = after;
   }
-  if (window >= size && start < size) {
+  if (searched_ >= size && start < size) {
     if (size - start < skipped_length) records_[count++].value = {text + start, size - start};
     start = size;
   }
   line_start_ = start;
-  searched_ = window;
   return count;
 }
 

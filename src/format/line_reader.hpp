@@ -30,6 +30,8 @@ class LineReader final : public RecordReader {
 
   bool load_block();
   RecordSpan cut_batch();
+  /// The places of about a batch of the block's next CRs and LFs.
+  std::span<const std::size_t> find_line_ends();
   std::size_t cut_at_line_ends();
   std::size_t cut_at_delimiters();
   void give_keys(std::span<Record> records);
@@ -40,6 +42,7 @@ class LineReader final : public RecordReader {
   LineBlock block_;
   std::size_t line_start_ = 0;  // In the block.
   std::size_t searched_ = 0;    // How much of the block has been searched for line ends.
+  std::array<std::size_t, kRoom> line_ends_;
   std::array<Record, kRoom> records_;
   std::array<char, kRoom * sizeof(std::int64_t) + Memory::kPadding> keys_;
   Buffer text_;
