@@ -24,33 +24,65 @@
 namespace quern {
 namespace {
 
-/// The folders of this process's control group for `controller` and of its ancestors, whose
-/// limits bind it too. Version 1 has a tree for each controller; version 2 has one for all.
-std::vector<std::string> control_group_folders(std::string_view controller) {
-  std::vector<std::string> folders;
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
+/// A control group that sets limits on this process.
+struct ControlGroup {
+  std::string folder;
+  bool is_version_2;  ///< The two versions give their files different names.
+};
+
+/// The text of a file of the kernel's, or none if this system lacks the file.
+std::string kernel_file(const std::string& path) {
+  std::string text;
+  std::getline(std::ifstream(path), text, '\0');
+  return text;
+}
+
+/// This process's group for `controller` and that group's ancestors, whose limits bind the process
+/// too. Version 1 has a tree for each controller; version 2 has one for all the others.
+std::vector<ControlGroup> control_groups(std::string_view controller) {
+  static const std::string listing = kernel_file("/proc/self/cgroup");
+  std::optional<std::string> path;
+  bool is_version_2 = true;
+  for (const std::string& line : split(listing, '\n')) {
     // A line is "number:controllers:path", and the path may hold colons too.
     const std::vector<std::string> fields = split(line, ':');
     if (fields.size() < 3) continue;
     const std::vector<std::string> names = split(fields[1], ',');
     if (!names.empty() && std::ranges::find(names, controller) == names.end()) continue;
-    std::string group = joined(std::span(fields).subspan(2), ":");
-    if (group == "/") group.clear();
-    for (;; group.resize(group.rfind('/'))) {
-      folders.push_back(formatted("/sys/fs/cgroup/{}{}", names.empty() ? "" : controller, group));
-      if (group.find('/') == std::string::npos) break;
-    }
+    path = joined(std::span(fields).subspan(2), ":");
+    is_version_2 = names.empty();
+    if (!is_version_2) break;
   }
-  return folders;
+  std::vector<ControlGroup> groups;
+  if (!path) return groups;
+  if (*path == "/") path->clear();
+  for (;; path->resize(path->rfind('/'))) {
+    groups.push_back(
+        {formatted("/sys/fs/cgroup/{}{}", is_version_2 ? "" : controller, *path), is_version_2});
+    if (path->find('/') == std::string::npos) return groups;
+  }
 }
 
 /// The positive numbers that a file starts with: none for "max", "-1" or a missing file.
 std::vector<std::int64_t> limits_in(const std::string& path) {
   std::vector<std::int64_t> limits;
-  std::ifstream file(path);
-  for (std::int64_t limit = 0; file >> limit && limit > 0;) limits.push_back(limit);
+  for (const std::string& word : split(trimmed(kernel_file(path)), ' ')) {
+    const std::int64_t limit = parse_number<std::int64_t>(word).value_or(0);
+    if (limit <= 0) break;
+    limits.push_back(limit);
+  }
   return limits;
+}
+
+/// How many cores' time the group may use, rounded up, if it has a quota.
+std::optional<std::int64_t> cores_of(const ControlGroup& group) {
+  std::vector<std::int64_t> share =
+      limits_in(group.folder + (group.is_version_2 ? "/cpu.max" : "/cpu.cfs_quota_us"));
+  if (share.size() == 1 && !group.is_version_2) {
+    std::ranges::copy(limits_in(group.folder + "/cpu.cfs_period_us"), std::back_inserter(share));
+  }
+  if (share.size() != 2) return std::nullopt;
+  return (share[0] + share[1] - 1) / share[1];
 }
 
 /// Root under `sudo -E` could make the folder in another user's home, but must not.
@@ -118,13 +150,8 @@ int usable_cores() {
     std::int64_t count = ::sched_getaffinity(0, sizeof allowed, &allowed) == 0
                              ? CPU_COUNT(&allowed)
                              : ::sysconf(_SC_NPROCESSORS_ONLN);
-    for (const std::string& folder : control_group_folders("cpu")) {
-      std::vector<std::int64_t> share = limits_in(folder + "/cpu.max");
-      for (const std::int64_t quota : limits_in(folder + "/cpu.cfs_quota_us")) {
-        share = limits_in(folder + "/cpu.cfs_period_us");
-        share.insert(share.begin(), quota);
-      }
-      if (share.size() == 2) count = std::min(count, (share[0] + share[1] - 1) / share[1]);
+    for (const ControlGroup& group : control_groups("cpu")) {
+      count = std::min(count, cores_of(group).value_or(count));
     }
     return static_cast<int>(std::max<std::int64_t>(count, 1));
   }();
@@ -134,10 +161,12 @@ int usable_cores() {
 std::uint64_t usable_memory() {
   static const std::int64_t memory = [] {
     std::int64_t bytes = ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE);
-    for (const std::string& folder : control_group_folders("memory")) {
-      for (const char* file : {"/memory.max", "/memory.high", "/memory.limit_in_bytes"}) {
-        for (const std::int64_t limit : limits_in(folder + file)) bytes = std::min(bytes, limit);
-      }
+    const auto keep_within = [&](const std::string& file) {
+      for (const std::int64_t limit : limits_in(file)) bytes = std::min(bytes, limit);
+    };
+    for (const ControlGroup& group : control_groups("memory")) {
+      keep_within(group.folder + (group.is_version_2 ? "/memory.max" : "/memory.limit_in_bytes"));
+      if (group.is_version_2) keep_within(group.folder + "/memory.high");
     }
     for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
       rlimit limit{};

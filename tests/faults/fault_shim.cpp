@@ -6,7 +6,7 @@
 //                 kill:  the process gets SIGKILL.
 //                 flip:  counting only writes to spills, one bit of that write is turned.
 //   FAULT_MARK    A symbolic link of this name is made, leading to the spoilt call's name.
-//   FAULT_GROUP   A folder whose files stand for those of the process's control group.
+//   FAULT_GROUP   A folder whose files stand for /proc/self/cgroup and those of every group.
 
 #include <dlfcn.h>
 #include <sys/stat.h>
@@ -117,9 +117,9 @@ int mkdir(const char* path, mode_t mode) noexcept {
 
 FILE* fopen64(const char* path, const char* mode) {
   const char* group = std::getenv("FAULT_GROUP");
-  if (group == nullptr || std::strstr(path, "/sys/fs/cgroup/") != path) {
-    return REAL(fopen64)(path, mode);
-  }
+  const bool is_of_group =
+      std::strstr(path, "/sys/fs/cgroup/") == path || std::strcmp(path, "/proc/self/cgroup") == 0;
+  if (group == nullptr || !is_of_group) return REAL(fopen64)(path, mode);
   std::array<char, 4096> stand_in{};
   std::snprintf(stand_in.data(), stand_in.size(), "%s%s", group, std::strrchr(path, '/'));
   return REAL(fopen64)(stand_in.data(), mode);

@@ -265,6 +265,8 @@ def test_64_descriptors_are_enough(job, threads):
 def test_a_job_larger_than_its_control_group_stays_inside_it(quern, shim, limit_file):
     limit = 128 << 20
     write(f"group/{limit_file}", f"{limit}\n")
+    version_1 = "4:memory:/job\n" if limit_file == "memory.limit_in_bytes" else ""
+    write("group/cgroup", version_1 + "0::/job\n")
     in_group = {"FAULT_GROUP": str(Path("group").resolve()), **preloading(shim)}
     generator = random.Random(1)
     keys = [b"%08x" % generator.getrandbits(32) for _ in range(50_000)]
