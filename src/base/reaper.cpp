@@ -43,11 +43,17 @@ Reaper::Reaper() {
 }
 
 Reaper::~Reaper() {
+  stop();
+  // This fails, harmlessly, if the program ignores SIGCHLD or has reaped the helper itself.
+  TEMP_FAILURE_RETRY(::waitpid(id_, nullptr, 0));
+}
+
+void Reaper::stop() {
+  if (!orders_) return;
   // Unlike closing, this is heard even if a fork of the program holds a copy of the socket.
   ::shutdown(orders_.get(), SHUT_WR);
   if (!wait_for_hang_up(orders_, 2 * kLongestKillSeconds)) ::kill(id_, SIGKILL);
-  // This fails, harmlessly, if the program ignores SIGCHLD or has reaped the helper itself.
-  TEMP_FAILURE_RETRY(::waitpid(id_, nullptr, 0));
+  orders_ = {};
 }
 
 std::shared_ptr<Reaper> Reaper::shared() {

@@ -21,6 +21,10 @@ class Reaper {
   /// Waits until the descendants and the helper are gone.
   ~Reaper();
 
+  /// Kills the descendants and waits until they are gone, but not for the helper's own exit. No
+  /// command can be started afterwards.
+  void stop();
+
   /// The reaper of Streaming commands, which lives for as long as anyone holds it.
   static std::shared_ptr<Reaper> shared();
 

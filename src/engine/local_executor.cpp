@@ -30,12 +30,13 @@ class LocalExecutor final : public Executor {
     job.kind.check_here(job.plan, *side_files_);
     Ledger ledger(job);
     observer.job_started(job, side_files_.get());
+    // Either way, no process that a task left may touch the output afterwards.
     if (!job.plan.executable.empty()) {
-      run_tasks_in_worker(job, *side_files_, ledger, observer, std::exchange(reaper_, nullptr));
+      run_tasks_in_worker(job, *side_files_, ledger, observer, reaper_);
     } else {
       run_tasks_here(job, side_files_.get(), ledger, observer);
+      reaper_.reset();
     }
-    reaper_.reset();  // No process that a command left may touch the output from here on.
     if (tasks_with_users_code(job.plan) > 1) side_files_->check_unchanged();
     const std::vector<AttemptId> attempts = attempts_to_commit(job, ledger);
     if (!job.kind.has_output_folder()) return ledger.counters();

@@ -14,6 +14,7 @@
 #include "base/awake_clock.hpp"
 #include "base/error.hpp"
 #include "base/log.hpp"
+#include "base/reaper.hpp"
 #include "base/system.hpp"
 #include "config/keys/job.hpp"
 #include "config/resources.hpp"
@@ -46,7 +47,8 @@ class Worker {
         observer_(observer),
         timeout_(static_cast<double>(keys::kTaskTimeout.get(job.plan.settings)) / 1000),
         is_quiet_(keys::kQuiet.get(job.plan.settings)),
-        crash_note_(memory_file("quern-crash-note")) {
+        crash_note_(memory_file("quern-crash-note")),
+        reaper_(reaper ? std::move(reaper) : std::make_shared<Reaper>()) {
     const Descriptor orders = memory_file("quern-job");
     orders.write_at(0, worker_orders(job, folder, ledger));
     Pipe events = Pipe::open("the worker's events");
@@ -54,7 +56,7 @@ class Worker {
     Command command = worker_command(job, folder);
     command.descriptors = {-1,           STDOUT_FILENO,          errors.write_end.get(),
                            orders.get(), events.write_end.get(), crash_note_.get()};
-    process_.emplace(command, std::move(reaper));
+    process_.emplace(command, reaper_);
     events_ = std::move(events.read_end);
     errors_ = std::move(errors.read_end);
     ::fcntl(errors_.get(), F_SETFL, O_NONBLOCK);
@@ -62,7 +64,11 @@ class Worker {
 
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
-  ~Worker() { show_errors(true); }
+  ~Worker() {
+    show_errors(true);
+    process_.reset();
+    reaper_->stop();
+  }
 
   /// Returns whether it ran every task. Throws if the job has failed.
   bool follow() {
@@ -265,6 +271,7 @@ class Worker {
   AwakeClock clock_;
   double last_event_ = 0;
   Descriptor crash_note_;
+  std::shared_ptr<Reaper> reaper_;
   Descriptor events_;
   Descriptor errors_;
   std::optional<ChildProcess> process_;

@@ -6,7 +6,7 @@ namespace quern {
 
 /// As run_tasks_here, but in a worker process. If that dies, the attempt to blame fails, and
 /// another worker carries on, first making the map output again. The first worker runs under
-/// `reaper`, if the caller has started one ahead of time.
+/// `reaper`, if the caller has started one ahead of time, and stops that reaper when it ends.
 void run_tasks_in_worker(const PlannedJob& job, SideFiles& side_files, Ledger& ledger,
                          JobObserver& observer, std::shared_ptr<Reaper> reaper = nullptr);
 
