@@ -40,6 +40,9 @@ class InputFormat : public Interface {
 
   /// Makes the checks of some splits' content before any task starts. Tasks check every split.
   virtual void check_early(std::span<const InputSplit> /*splits*/) {}
+  /// Called once a mapper has read the split, for the checks that this format's readers cannot
+  /// make.
+  virtual void check_after_reading(const InputSplit& /*split*/) {}
 };
 
 /// Checks the format's settings, and refuses a class that has no native version.

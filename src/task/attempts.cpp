@@ -140,6 +140,8 @@ void map_split(const Pipeline& pipeline, TaskContext& context, const MapOutput* 
   const std::uint64_t written = output != nullptr
                                     ? map_into(*output, pipeline, input, context)
                                     : write_part_file(pipeline, *pipeline.mapper, input, context);
+  const InputSplit& split = *context.spec().split;
+  pipeline.input->format_of(split).check_after_reading(split);
   bad_records.set_aside(side_outputs);
   side_outputs.close();
   Counters& counters = context.report.counters;

@@ -1,6 +1,7 @@
 #include "kinds/java/java_input.hpp"
 
 #include <algorithm>
+#include <array>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -19,13 +20,21 @@ class NoRecords final : public RecordReader {
   [[nodiscard]] std::uint64_t bytes_read() const override { return 0; }
 };
 
-std::vector<FileStatus> files_of(std::span<const InputSplit> splits, FileSystems& file_systems) {
+std::set<Path> paths_of(std::span<const InputSplit> splits) {
   std::set<Path> paths;
   for (const InputSplit& split : splits) {
     for (const FileRange& range : split.ranges) paths.emplace(range.path);
   }
+  return paths;
+}
+
+bool is_on_disk(const Path& path, const Configuration& conf) {
+  return path.is_local() || is_on_stand_in(path, conf);
+}
+
+std::vector<FileStatus> files_of(std::span<const InputSplit> splits, FileSystems& file_systems) {
   std::vector<FileStatus> files;
-  for (const Path& path : paths) {
+  for (const Path& path : paths_of(splits)) {
     auto file = file_systems.of(path).status(path);
     if (!file) fail("the input {} has gone", in_quotes(path.shown()));
     if (file->is_folder) {
@@ -65,7 +74,7 @@ std::vector<InputSplit> splits_in(const Message& list) {
 }
 
 JavaInput::JavaInput(const JobPlan& plan, FileSystems& file_systems, Planner planner)
-    : file_systems_(file_systems), planner_(std::move(planner)) {
+    : checks_(plan.settings), file_systems_(file_systems), planner_(std::move(planner)) {
   if (!plan.spec.java || plan.spec.java->text_format.empty()) return;
   Configuration conf = plan.settings;
   keys::kInputFormat.set(conf, plan.spec.java->text_format);
@@ -73,13 +82,33 @@ JavaInput::JavaInput(const JobPlan& plan, FileSystems& file_systems, Planner pla
   text_ = make_input_format(conf, plan.spec.input, file_systems);
 }
 
-JobSplits JavaInput::plan(Configuration& /*conf*/, InputSpec& /*spec*/) {
+JobSplits JavaInput::plan(Configuration& conf, InputSpec& /*spec*/) {
   JobSplits plan = planner_();
-  if (!text_) return plan;
+  if (!text_) {
+    pin_files_on_disk(plan.splits, conf);
+    return plan;
+  }
   for (const FileStatus& file : files_of(plan.splits, file_systems_)) {
     file_systems_.pin(file.path.uri(), file_systems_.of(file.path).pin(file));
   }
   return plan;
+}
+
+void JavaInput::pin_files_on_disk(std::span<const InputSplit> splits, const Configuration& conf) {
+  for (const Path& path : paths_of(splits)) {
+    if (!is_on_disk(path, conf)) continue;
+    try {
+      FileSystem& file_system = file_systems_.of(path);
+      const std::optional<FileStatus> file = file_system.status(path);
+      if (file && !file->is_folder && !file->is_special) {
+        file_systems_.pin(path.uri(), file_system.pin(*file));
+      }
+    } catch (const Interrupted&) {
+      throw;
+    } catch (const Error&) {
+      continue;  // A format may name a path that it never opens. If it does, the JVM reports it.
+    }
+  }
 }
 
 std::unique_ptr<RecordReader> JavaInput::open(const InputSplit& split) {
@@ -90,16 +119,33 @@ void JavaInput::check_early(std::span<const InputSplit> splits) {
   if (text_) text_->check_early(splits);
 }
 
+void JavaInput::check_after_reading(const InputSplit& split) {
+  if (text_) return;
+  for (const FileRange& range : split.ranges) {
+    const std::optional<FileVersion> version = file_systems_.pinned(range.path);
+    if (!version) continue;
+    const Path path(range.path);
+    FileSystem& file_system = file_systems_.of(path);
+    if (!file_system.status(path)) continue;  // A mapper may remove a file that it has read.
+    try {
+      std::array<char, 1> byte{};
+      file_system.open_version(path, *version, 0, byte.size())->read(byte);
+    } catch (const Interrupted&) {
+      throw;
+    } catch (const Error& error) {
+      checks_.fail(error.what());
+    }
+  }
+}
+
 JobSplits explain_java_splits(std::vector<InputSplit> splits, const std::string& format,
                               bool cuts_files, const JobPlan& plan, FileSystems& file_systems) {
   number_by_files(splits);
   JobSplits explained;
-  const auto is_on_disk = [&](const InputSplit& split) {
-    if (split.ranges.empty()) return false;
-    const Path path(split.ranges[0].path);
-    return path.is_local() || is_on_stand_in(path, plan.settings);
+  const auto starts_on_disk = [&](const InputSplit& split) {
+    return !split.ranges.empty() && is_on_disk(Path(split.ranges[0].path), plan.settings);
   };
-  if (cuts_files && std::ranges::all_of(splits, is_on_disk)) {
+  if (cuts_files && std::ranges::all_of(splits, starts_on_disk)) {
     Configuration conf = plan.settings;
     conf.unset(keys::kMapHint.name);  // Hadoop's client has set it to the outcome.
     explained = plan_job_splits(files_of(splits, file_systems), {.api = plan.spec.input.api}, conf,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "config/checks.hpp"
 #include "format/input_format.hpp"
 #include "jvm/frames.hpp"
 #include "task/plan.hpp"
@@ -24,8 +25,13 @@ class JavaInput final : public InputFormat {
   }
   std::unique_ptr<RecordReader> open(const InputSplit& split) override;
   void check_early(std::span<const InputSplit> splits) override;
+  /// Where the JVM reads a file of this machine, checks that the file has kept its version.
+  void check_after_reading(const InputSplit& split) override;
 
  private:
+  void pin_files_on_disk(std::span<const InputSplit> splits, const Configuration& conf);
+
+  Checks checks_;
   FileSystems& file_systems_;
   Planner planner_;
   std::unique_ptr<InputFormat> text_;

@@ -92,6 +92,12 @@ def test_compressed_input_under_a_plain_name_is_not_read_as_text(failure):
     assert "gzip" in failure("parse")
 
 
+def test_a_file_that_a_java_format_reads_may_grow_but_not_be_rewritten(java, failure):
+    assert "in/b' was modified" in failure("-Dfault=rewrite", "misbehaveWithJavasReader")
+    java("jar", jobs_jar(), "Faults", "-Dfault=append", "misbehaveWithJavasReader")
+    assert sorted(output("out/misbehaveWithJavasReader").split()) == ["changed", "fine"]
+
+
 def test_a_task_whose_jvm_dies_is_tried_again_and_counts_once(java, failure):
     java("jar", jobs_jar(), "Faults", "-Dfault=once", "misbehave")
     assert output("out/misbehave") == "attempt\t1\nagain\nfine\n"

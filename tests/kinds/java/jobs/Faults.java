@@ -3,6 +3,7 @@ import java.io.FileInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Paths;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -15,6 +16,7 @@ import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.Mapper;
 import org.apache.hadoop.mapreduce.Reducer;
 import org.apache.hadoop.mapreduce.lib.input.FileSplit;
+import org.apache.hadoop.mapreduce.lib.input.NLineInputFormat;
 import org.apache.hadoop.mapreduce.lib.output.SequenceFileOutputFormat;
 import org.apache.hadoop.util.ToolRunner;
 
@@ -64,6 +66,13 @@ public class Faults extends Scenarios {
             Runtime.getRuntime().halt(3);
           }
           return "again";
+        case "rewrite":
+        case "append":
+          Files.write(Paths.get(((FileSplit) context.getInputSplit()).getPath().toUri()),
+              Arrays.asList("the next version"),
+              context.getConfiguration().get("fault").equals("append")
+                  ? StandardOpenOption.APPEND : StandardOpenOption.TRUNCATE_EXISTING);
+          return "changed";
         case "slow":
           for (int step = 0; step < 30; step++) {
             Thread.sleep(100);
@@ -87,6 +96,13 @@ public class Faults extends Scenarios {
     Job job = misbehave();
     job.setOutputFormatClass(SequenceFileOutputFormat.class);
     job.setOutputValueClass(NullWritable.class);
+    return job;
+  }
+
+  public Job misbehaveWithJavasReader() throws IOException {
+    Job job = misbehave();
+    job.setInputFormatClass(NLineInputFormat.class);
+    NLineInputFormat.setNumLinesPerSplit(job, 100);
     return job;
   }
 
