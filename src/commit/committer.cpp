@@ -66,7 +66,9 @@ class RenamingCommitter final : public Committer {
     job_id_ = plan.id;
     try {
       if (keys::kFramework.get(conf_) == "local") {
-        return work_.emplace(file_system_, parent_, job_id_).path();
+        work_.emplace(file_system_, parent_, job_id_);
+        if (old_) narrow_permissions_to(*old_);  // Before any record is written.
+        return work_->path();
       }
       const Path work_folder = parent_ / formatted("{}{}", kClusterPrefix, job_id_);
       file_system_.make_folders(work_folder);
@@ -145,10 +147,12 @@ class RenamingCommitter final : public Committer {
     const FileStatus fresh = file_system_.status(work_->path()).value_or(old);
     unsigned allowed = old.permissions;
     // The group's bits would apply to other users than before, so they grant only what all had.
-    if (fresh.group != old.group || (has_acl(old) && !has_acl(fresh))) {
+    if (fresh.group != old.group) {
       const unsigned everyones = allowed >> 3 & allowed & 07;
       allowed = (allowed & ~077U) | everyones << 3 | everyones;
     }
+    // An access control list may shut out anyone, whatever the mode says.
+    if (has_acl(old) && !has_acl(fresh)) allowed &= ~077U;
     const unsigned narrowed = fresh.permissions & (allowed | 0700);
     if (narrowed != fresh.permissions) file_system_.set_permissions(work_->path(), narrowed);
   }

@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+import struct
 from pathlib import Path
 
 import pytest
@@ -38,6 +39,25 @@ def test_the_rights_of_the_earlier_outputs_group_do_not_pass_to_another(quern, e
     os.chmod("out", old)
     quern.stream("-mapper", "cat", REPLACE, umask=0o022)
     assert output() == "new\t\n" and os.stat("out").st_mode & 0o777 == new
+
+
+def test_the_work_in_progress_is_no_more_open_than_the_earlier_output(quern, earlier):
+    os.chmod("out", 0o700)
+    mapper = f"sh -c 'cat >/dev/null; stat -c %a {os.getcwd()}/.quern-*'"
+    quern.stream("-mapper", mapper, REPLACE, umask=0o022)
+    assert output() == "700\t\n"
+
+
+def test_a_user_whom_the_earlier_outputs_access_list_shut_out_stays_out(quern, earlier):
+    # Linux's form of user::rwx, user:54321:---, group::r-x, mask::r-x, other::r-x.
+    entries = (1, 7, -1), (2, 0, 54321), (4, 5, -1), (16, 5, -1), (32, 5, -1)
+    packed = struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *entry) for entry in entries)
+    try:
+        os.setxattr("out", "system.posix_acl_access", packed)
+    except OSError:
+        pytest.skip("needs access control lists")
+    quern.stream("-mapper", "cat", REPLACE, umask=0o022)
+    assert output() == "new\t\n" and os.stat("out").st_mode & 0o777 == 0o700
 
 
 def test_a_first_run_needs_nothing_to_replace_and_a_bad_value_is_refused(quern):
