@@ -299,6 +299,17 @@ def test_a_copy_that_lacks_a_file_is_not_marked_as_whole(fs, flaw):
     assert Path("whole/_SUCCESS").exists()
 
 
+def test_a_folder_that_exists_is_marked_only_once_a_rerun_has_brought_every_file(fs):
+    write("out/_SUCCESS", "")
+    write("out/part-0", "x")
+    write("out/part-1", "x" * 5000)
+    fs("-mkdir", "-p", "copies/out")
+    fs("-put", "out", "copies", status=1, preexec_fn=limit_files)
+    assert os.listdir("copies/out") == ["part-0"]
+    assert "File exists" in fs("-put", "out", "copies", status=1).stderr
+    assert sorted(os.listdir("copies/out")) == ["_SUCCESS", "part-0", "part-1"]
+
+
 def test_the_longest_name_can_be_copied(fs):
     fs("-put", write("a", ""), "é" * 127)
 

@@ -84,10 +84,9 @@ void Copier::copy_tree(const Tree& tree, const Item& target) {
   keep_attributes(source, target);
 }
 
-void Copier::copy_children(const Tree& tree, bool is_new_folder,
-                           const std::function<void(const Tree&)>& copy_child) {
+void Copier::copy_children(const Tree& tree, const std::function<void(const Tree&)>& copy_child) {
   const auto hint = expect_files(tree);
-  const std::size_t failures = shell_.failures();
+  const std::size_t missing_before = shell_.failures() - already_there_;
   const Tree* mark = nullptr;
   for (const Tree& child : tree.children) {
     throw_if_interrupted();
@@ -97,16 +96,21 @@ void Copier::copy_children(const Tree& tree, bool is_new_folder,
       shell_.attempt([&] { copy_child(child); });
     }
   }
-  // In a folder that was there, a failure may only mean that an earlier copy brought the file.
-  const bool lacks_files = !tree.is_whole || (is_new_folder && shell_.failures() != failures);
+  const bool lacks_files = !tree.is_whole || shell_.failures() - already_there_ != missing_before;
   if (mark != nullptr && !lacks_files) shell_.attempt([&] { copy_child(*mark); });
 }
 
 void Copier::copy_in_place(const Tree& tree, const Item& target) {
   if (tree.children.empty()) target.file_system->make_folders(target.path);
   const bool exists = target.status.has_value();
-  copy_children(tree, !exists, [&](const Tree& child) {
-    copy_tree(child, target.child(child.item.path.name(), exists));
+  copy_children(tree, [&](const Tree& child) {
+    const Item copy = target.child(child.item.path.name(), exists);
+    if (overwrite_ == Overwrite::kNo && !child.item.is_folder() && copy.status &&
+        !copy.is_folder() && copy.status->length == child.item.status->length) {
+      ++already_there_;
+      copy.refuse("File exists");
+    }
+    copy_tree(child, copy);
   });
 }
 
@@ -133,7 +137,7 @@ void Copier::copy_as_new_folder(const Tree& tree, const Item& target, unsigned a
 
 void Copier::fill_draft(const Tree& tree, const Item& draft) {
   FileSystem& file_system = *draft.file_system;
-  copy_children(tree, true, [&](const Tree& child) {
+  copy_children(tree, [&](const Tree& child) {
     const Item& source = child.item;
     const Item target{.path = draft.path / source.path.name(), .file_system = &file_system};
     // The draft has the source folder's restrictions, but a link's target has other folders above

@@ -35,9 +35,8 @@ class Copier {
   Tree survey(Item item, Purpose purpose);
   void copy_tree(const Tree& tree, const Item& target);
   /// Attempts `copy_child` on each child. `_SUCCESS` says that a folder is whole, so it comes last,
-  /// and a new folder gets it only if nothing else is missing.
-  void copy_children(const Tree& tree, bool is_new_folder,
-                     const std::function<void(const Tree&)>& copy_child);
+  /// and only if nothing else is missing.
+  void copy_children(const Tree& tree, const std::function<void(const Tree&)>& copy_child);
   /// For a folder that exists, or that cannot be renamed, so that no draft can hide the copy.
   void copy_in_place(const Tree& tree, const Item& target);
   /// Lets the source fetch a folder's files ahead, while the result lives.
@@ -53,6 +52,8 @@ class Copier {
   CopyPermissions permissions_;
   Transfer transfer_;
   std::set<Path> moved_to_;
+  /// How many of the shell's failures only say that an earlier copy has brought a file.
+  std::size_t already_there_ = 0;
 };
 
 }  // namespace quern::cli::fs
