@@ -39,6 +39,13 @@ bool is_grep(std::string_view word) {
   return lowercase(word.substr(0, word.find_last_not_of("\"}") + 1)).ends_with("grep");
 }
 
+/// Whether the program is a wrapper, whose exit code is that of a command among its arguments.
+bool runs_its_argument(std::string_view program) {
+  return is_one_of(
+      program, {"xargs", "parallel", "env", "exec", "time", "timeout", "nice", "ionice", "nohup",
+                "stdbuf", "unbuffer", "taskset", "sudo", "busybox", "git", "eval"});
+}
+
 /// `2>/dev/null` on a command that only looks at files means that some files may be missing. On any
 /// other command it only hides messages, and a crash still loses records.
 bool expects_missing_files(std::string_view text) {
@@ -163,7 +170,9 @@ class PipelineFinder {
       return function->second;
     }
     const std::string_view program = base_name(*name);
-    if (std::ranges::any_of(words, is_grep)) return program == "xargs" ? kAboveXargsNo : kAboveNo;
+    if (is_grep(*name) || (runs_its_argument(program) && std::ranges::any_of(words, is_grep))) {
+      return program == "xargs" ? kAboveXargsNo : kAboveNo;
+    }
     return is_one_of(program, {"[", "[[", "test", "read", "expr", "let", "diff", "cmp", "look",
                                "rg", "ag", "ack", "which", "command", "type", "printenv"})
                ? kAboveNo

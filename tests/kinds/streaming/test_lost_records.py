@@ -84,6 +84,7 @@ def test_a_process_that_holds_only_standard_error_loses_no_record(quern):
         ("perl -ne 'print $_; exit 3' | sort", "exited with code 3"),
         ("no-such-program | sort", "'no-such-program' exited with code 127"),
         ("grep x no-such-file | sort", "exited with code 2"),
+        ("false --mode grep | sort", "exited with code 1"),
         ("while read line; do exit 1; done | sort", "exited with code 1"),
         ("set -e\nf() {\n  { cat; false; echo; } |\n  sort  # It's fine.\n}\nf", "with code 1"),
         ("case a in a | b) if true; then (exit 3) | cat; fi ;; esac", "exited with code 3"),
@@ -118,6 +119,7 @@ def test_pipelines_are_watched_however_the_shell_is_started(quern, first_line, c
     ("script", "words"),
     [
         ("grep x | sort", ""),
+        ("timeout 60 stdbuf -oL grep x | sort", ""),
         ("cat | LC_ALL=C /bin/grep -c x | sort", "0"),
         ("only() { grep $1; }; only x | sort", ""),
         ("echo /dev/null | xargs grep x | sort", ""),
