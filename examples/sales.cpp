@@ -20,6 +20,7 @@ struct Total : Reducer<Text, Double, Text, Double> {
 
 int main(int argc, char** argv) {
   return run_tool(argc, argv, "FORMAT IN OUT", [](Configuration& conf, Arguments args) {
+    if (args.at(0) != "csv" && args.at(0) != "parquet") throw Error("FORMAT is csv or parquet");
     const auto format = args.at(0) == "parquet" ? read_as::parquet : read_as::csv;
     Job(conf, "sales")
         .input(args.at(1))

@@ -10,6 +10,7 @@
 #include "base/table.hpp"
 #include "cli/command_line.hpp"
 #include "config/setting.hpp"
+#include "side_files/cache_root.hpp"
 #include "side_files/node_cache.hpp"
 
 namespace quern::cli {
@@ -35,7 +36,7 @@ Examples:
 
 /// None if there is no cache: looking must not make one.
 std::unique_ptr<NodeCache> open_existing_cache(const Configuration& conf) {
-  if (::access(NodeCache::root_of(conf).c_str(), F_OK) != 0 && errno == ENOENT) return nullptr;
+  if (::access(cache_root(conf).c_str(), F_OK) != 0 && errno == ENOENT) return nullptr;
   return std::make_unique<NodeCache>(conf, "cache_" + random_token());
 }
 
@@ -79,7 +80,7 @@ void list_cache(Words words) {
   }
   if (as_json) return print_json(objects);
   if (!entries.empty()) print(as_columns(rows));
-  note(formatted("{} in {}", summary_of(entries), NodeCache::root_of(line->conf)));
+  note(formatted("{} in {}", summary_of(entries), cache_root(line->conf)));
 }
 
 std::uint64_t size_after_to(const std::string& text) {

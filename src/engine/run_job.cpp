@@ -181,8 +181,8 @@ Counters run_job(JobPlan plan, const JobKind& kind, JobObserver* also) {
   }
 }
 
-Counters run_job(JobPlan plan, const JobKind& kind, JobObserver& observer) {
-  return run_observed(plan, kind, Observers({&observer}));
+Counters run_internal_job(JobPlan plan, const JobKind& kind) {
+  return run_observed(plan, kind, Observers(std::vector<JobObserver*>()));
 }
 
 }  // namespace quern

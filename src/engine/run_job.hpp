@@ -11,7 +11,7 @@ void plan_stages_and_check(const PlannedJob& job);
 /// its counters or throws why it failed; then there is no output. `also` hears of it too.
 Counters run_job(JobPlan plan, const JobKind& kind, JobObserver* also = nullptr);
 
-/// The same, except that only `observer` hears of it.
-Counters run_job(JobPlan plan, const JobKind& kind, JobObserver& observer);
+/// The same for a job that Quern makes for itself, which is neither shown nor recorded.
+Counters run_internal_job(JobPlan plan, const JobKind& kind);
 
 }  // namespace quern

@@ -31,9 +31,8 @@ Path run_sample(const JobPlan& plan, const JobKind& kind, int ranges, const Path
        {&keys::kCompressOutput, &keys::kOutputByKey, &keys::kSyncOutput, &keys::kSpreadInput}) {
     off->set(conf, false);
   }
-  JobObserver nobody;
   try {
-    run_job(std::move(sampling), kind, nobody);
+    run_internal_job(std::move(sampling), kind);
   } catch (const Interrupted&) {
     throw;
   } catch (const Error& error) {

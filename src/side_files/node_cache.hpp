@@ -9,7 +9,6 @@
 #include <string>
 #include <vector>
 
-#include "side_files/cache_root.hpp"
 #include "side_files/leases.hpp"
 #include "side_files/named_locks.hpp"
 #include "side_files/visibility.hpp"
@@ -42,8 +41,6 @@ class NodeCache {
   /// Removes the job's folders, and lets go of its entries.
   ~NodeCache();
 
-  /// Where `conf` says that the cache is, whether or not it exists.
-  static std::string root_of(const Configuration& conf) { return cache_root(conf); }
   static std::uint64_t target_size(const Configuration& conf);
 
   /// Private to this job, and on the entries' file system.

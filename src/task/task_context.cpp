@@ -55,7 +55,7 @@ void TaskContext::start_over() {
   report.counters = stage_counts = {};
   report.status.clear();
   report.warnings.clear();
-  log = {};
+  log.clear();
   stage_state.reset();
   left_last_batch = false;
 }

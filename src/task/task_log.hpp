@@ -10,6 +10,11 @@ namespace quern {
 class TaskLog {
  public:
   void append(std::string_view text);
+  void clear() {
+    head_.clear();
+    tail_.clear();
+    total_ = 0;
+  }
   [[nodiscard]] std::string text() const;
 
   /// If set, also gets everything as it comes.

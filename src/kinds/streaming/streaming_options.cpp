@@ -160,7 +160,8 @@ class StreamingOptions {
 
   std::vector<Option> format_options() {
     return {
-        sets("inputformat", "CLASS", "Such as KeyValueTextInputFormat.", keys::kInputFormat),
+        sets("inputformat", "CLASS", "Such as KeyValueTextInputFormat, csv or parquet.",
+             keys::kInputFormat),
         sets("outputformat", "CLASS", "Such as SequenceFileOutputFormat; lines adds no tab.",
              keys::kOutputFormat),
         {"inputreader", "SPEC", "StreamXmlRecordReader,begin=<a>,end=</a>",
