@@ -17,8 +17,8 @@ struct Scheme {
   std::unique_ptr<FileSystem> (*open)(const Path&, const Configuration&);
 };
 
-/// The remote file systems that Quern reaches without a JVM. A row is all that local jobs, side
-/// files and `quern fs` need. Java code, and jobs on YARN, use Hadoop's connector for the scheme.
+/// The remote file systems that Quern reaches without a JVM. A row is all that local jobs and side
+/// files need. Java code, and jobs on YARN, use Hadoop's connector for the scheme.
 constexpr std::array kSchemes{
     Scheme{"hdfs", open_webhdfs}, Scheme{"webhdfs", open_webhdfs}, Scheme{"swebhdfs", open_webhdfs},
     Scheme{"s3a", open_s3},       Scheme{"s3", open_s3},           Scheme{"s3n", open_s3},
