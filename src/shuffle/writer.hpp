@@ -15,7 +15,7 @@ class ShuffleWriter final : public RecordSink {
   ShuffleWriter(const ShuffleRules& rules, RunStore& store, std::size_t memory,
                 Collector::Limits run_limits);
 
-  /// The combiner of the attempt that writes from now on. It must last until that has ended.
+  /// Sets the combiner of the attempt that writes next. It must last until that attempt has ended.
   void use(Combiner& combiner) { combiner_ = &combiner; }
   void write(RecordSpan records) override;
   void end_run() override { collector_.end_run(); }
@@ -33,7 +33,7 @@ class ShuffleWriter final : public RecordSink {
   std::size_t table_memory_;
   Combiner* combiner_ = nullptr;
   Collector collector_;
-  /// Made anew for each commit, so that what this thread wrote earlier cannot sway it.
+  /// Made anew for each commit, so that its choices do not depend on the thread's earlier maps.
   std::optional<Aggregator> aggregator_;
 };
 

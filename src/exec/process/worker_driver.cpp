@@ -222,7 +222,7 @@ class Worker {
     observer_.attempt_ended(report);
   }
 
-  /// That of the first thread to crash.
+  /// The note of the first thread that crashed.
   [[nodiscard]] std::optional<CrashNote> read_crash_note() const {
     std::optional<CrashNote> first;
     CrashNote next;
@@ -278,7 +278,8 @@ class Worker {
   /// All but each thread's latest are maps that wait for the end of their group.
   std::map<AttemptKey, Running> running_;
   std::map<std::uint64_t, AttemptId> latest_of_thread_;
-  /// Read while events were waiting, so perhaps from an attempt whose start is among them.
+  /// Standard error that was read while events were waiting. It may come from an attempt whose
+  /// start is among those events.
   TaskLog recent_;
   std::string unshown_;
   double unshown_since_ = 0;

@@ -10,9 +10,9 @@ namespace quern {
 void run_tasks_in_worker(const PlannedJob& job, SideFiles& side_files, Ledger& ledger,
                          JobObserver& observer, std::shared_ptr<Reaper> reaper = nullptr);
 
-/// How such a worker is started in `folder`, but for its descriptors, and what it then reads from
-/// kWorkerJobDescriptor.
+/// The command that starts such a worker in `folder`. The caller adds its descriptors.
 Command worker_command(const PlannedJob& job, const TaskFolder& folder);
+/// The message that the worker reads from kWorkerJobDescriptor.
 std::string worker_orders(const PlannedJob& job, const TaskFolder& folder, const Ledger& ledger);
 
 }  // namespace quern

@@ -18,7 +18,7 @@ class TaskQueue {
 
   [[nodiscard]] std::size_t threads() const { return steady_ + extra_; }
 
-  /// Calls `work` with one number after another. If that throws, nobody gets any more.
+  /// Calls `work` with one number after another. If it throws, no thread gets another number.
   void serve(std::size_t thread, const auto& work) {
     if (thread >= steady_) wait_for_the_last();
     try {

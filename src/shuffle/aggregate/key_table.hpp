@@ -22,11 +22,12 @@ class KeyTable {
   /// Whether it has no room for another batch. An empty table always has.
   [[nodiscard]] bool is_full() const;
 
-  /// For each of at most kBatchRecords in turn, calls `found(record, value)` or, having added the
-  /// key, `added` with the same. The table must not be full.
+  /// Calls `found(record, value)` for each record whose key is in the table. For any other, it adds
+  /// the key and calls `added(record, value)`. The table must not be full, and the batch must have
+  /// at most kBatchRecords.
   void find(RecordSpan batch, auto found, auto added);
 
-  /// Fills `space` with the keys and values that follow the `done` first, and adds their number to
+  /// Skips `done` entries, fills `space` with the next keys and values, and adds their number to
   /// `done`. Returns none at the end.
   std::span<Record> read(std::size_t& done, std::span<Record> space) const;
   void prefetch(std::size_t done) const { __builtin_prefetch(entry(done + 1)); }

@@ -95,7 +95,7 @@ void ChunkCutter::complete(Chunk& chunk) {
   find_pieces(chunk);
 }
 
-/// Goes on through a block that ends after the cut, as far as the cut.
+/// The place of the cut in a block that ends after it. The search starts at `from`.
 ChunkCutter::Place ChunkCutter::advance(Place from, const Chunk::Block& block,
                                         const MergeCut& cut) {
   const int first_order_after = block.segment < cut.segment ? 1 : 0;

@@ -56,8 +56,9 @@ class ChunkCutter {
   [[nodiscard]] bool is_done() const { return waiting_.empty(); }
   /// The share of all bytes that has been cut.
   [[nodiscard]] double progress() const;
-  /// Cuts off the next `footprint` of records. One chunk can have a block of each segment more than
-  /// that, and so can any number of neighbouring chunks together.
+  /// Cuts off the next `footprint` of records. A chunk can exceed that by one block of each
+  /// segment. The excess does not add up: the same bound holds for any stretch of neighbouring
+  /// chunks.
   void cut(std::size_t footprint, Chunk& chunk);
 
   // Any thread may call these, for different chunks.

@@ -27,7 +27,7 @@ struct SortedChunk {
 struct MergePlan {
   std::size_t load_size;
   std::size_t chunk_footprint;
-  std::size_t chunk_memory;  ///< A chunk that has needed more gives its buffers up.
+  std::size_t chunk_memory;  ///< A chunk that has needed more frees its buffers after use.
   std::size_t chunks_at_once;
   std::size_t helpers;  ///< How many threads may work on it beside its reader.
 };
@@ -75,7 +75,7 @@ class ChunkPipeline {
   std::size_t unclaimed_;  ///< How many more chunks may be started.
   bool all_cut_ = false;
   std::exception_ptr failure_;
-  /// Last, so that they end before what they use.
+  /// Declared last, so that the helpers end before the members that they use are destroyed.
   Helpers helpers_;
 };
 

@@ -13,8 +13,8 @@ constexpr std::size_t kChunkForCpuCache = 512 << 10;
 constexpr std::size_t kLeastChunkPerSegment = 512;
 /// A chunk's records are held once as read and once as lines, in buffers that double as they grow.
 constexpr std::size_t kChunkCopies = 3;
-/// One thread takes a merge's chunks in turn, and cannot keep up with more helpers than these keep
-/// busy. Further chunks would only wait, and leave the CPU cache meanwhile.
+/// One thread reads a merge's chunks in turn. If more than this many were prepared ahead of it,
+/// they would only wait, and drop out of the CPU cache meanwhile.
 constexpr std::size_t kMostChunks = 32;
 /// With less than this to merge, waking a thread costs more than it can save.
 constexpr std::size_t kBytesPerHelper = 512 << 10;
@@ -101,7 +101,7 @@ Merge::Merge(std::vector<Segment> segments, const ShuffleRules& rules,
   while (fan_in(segments_, resources_.memory) < segments_.size()) merge_neighbours();
 }
 
-/// One pass, which stops as soon as what is left can be merged at once.
+/// Makes one pass of merges into files. It stops as soon as the rest can be merged at once.
 void Merge::merge_neighbours() {
   RunStore& store = *passes_.emplace_back(std::make_unique<RunStore>(0, resources_.spills));
   std::size_t needed = 0;

@@ -26,7 +26,7 @@ class Merge final : public RecordSource {
   RecordSpan next() override;
   Lines next_lines(const LineStyle& style) override;
 
-  /// Of the chunks that have been read or begun.
+  /// Covers the chunks that the reader has begun so far.
   [[nodiscard]] const KeyCensus& census() const { return census_; }
 
  private:

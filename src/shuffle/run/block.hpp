@@ -35,7 +35,7 @@ inline constexpr std::size_t kBlockFootprint = 10 << 10;
 /// where it helps, compressed.
 void seal_blocks(std::string_view blocks, bool compress, Buffer& to);
 
-/// Whether a whole sealed block has its checksum.
+/// Whether a sealed block matches its checksum.
 bool is_intact(std::string_view block);
 
 /// Appends an intact block as it lay in memory.

@@ -10,8 +10,8 @@
 
 namespace quern {
 
-/// Blocks that hold one partition's records in sorted order: in memory, or sealed in a file. It
-/// does not own either.
+/// Blocks that hold one partition's records in sorted order: in memory, or sealed in a file. A
+/// segment owns neither the memory nor the file.
 struct Segment {
   const char* memory = nullptr;
   const Descriptor* file = nullptr;

@@ -52,7 +52,7 @@ class Collector final : public RecordSink {
   SortBuffer uncombined_;
   std::vector<Run> runs_;
   std::uint64_t spilled_records_ = 0;
-  OrderedWork sorting_;  ///< Last, since its helpers use the others.
+  OrderedWork sorting_;  ///< Declared last, since its helpers use the other members.
 };
 
 }  // namespace quern

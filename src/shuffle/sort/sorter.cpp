@@ -11,7 +11,7 @@ namespace {
 
 /// Up to this many entries are left to insertion sort.
 constexpr std::size_t kShortTie = 16;
-/// From this many on, two passes over all cost less than one more over each small bucket.
+/// From this many entries on, sorting by two digits at once is cheaper than dividing each bucket.
 constexpr std::size_t kWorthTwoDigits = 256;
 /// More buckets than this, and their counts and write positions outgrow the CPU cache.
 constexpr int kWidestDigit = 12;
@@ -82,7 +82,7 @@ class RadixSort {
 
   /// Orders a range by the top bits of its spread, and leaves each long tie to be divided further.
   void scatter(Range range, std::uint64_t least, std::uint64_t spread) {
-    // Text leaves most patterns of bits unused, so it takes many a record to get records apart.
+    // Text leaves most bit patterns unused, so it needs many more buckets than there are records.
     const int bits = static_cast<int>(std::bit_width(range.count));
     const int known = static_cast<int>(std::bit_width(spread));
     const bool twice = range.count >= kWorthTwoDigits && known > kWidestDigit;

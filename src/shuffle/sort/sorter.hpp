@@ -34,7 +34,7 @@ inline std::uint64_t key_prefix(std::string_view key) {
 
 inline bool key_goes_on(std::uint64_t prefix) { return (prefix & 0xff) > kPrefixBytes; }
 
-/// Reads eight bytes of each, however short.
+/// Reads eight bytes of each key, however short it is.
 inline bool are_equal_keys(std::string_view left, std::string_view right) {
   return key_prefix(left) == key_prefix(right) && (left.size() <= kPrefixBytes || left == right);
 }
