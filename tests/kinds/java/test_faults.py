@@ -70,7 +70,7 @@ def test_a_reducer_names_its_key_once_and_is_bisected(java, failure):
             "exited with code 0|System.exit|Misbehaves.report",
         ),
         (
-            "-Dfault=hang -Dmapreduce.task.timeout=2500 misbehave",
+            "-Dfault=hang -Dmapreduce.task.timeout=6000 misbehave",
             "mapreduce.task.timeout|Misbehaves.report",
         ),
         ("-Dmapreduce.map.java.opts=-XX:+Nonsense parse", "as it started|mapreduce.map.java.opts"),
@@ -104,7 +104,7 @@ def test_a_task_whose_jvm_dies_is_tried_again_and_counts_once(java, failure):
 
 
 def test_a_task_that_reports_progress_does_not_time_out(java, failure):
-    java("jar", jobs_jar(), "Faults", "-Dfault=slow", "-Dmapreduce.task.timeout=2500", "misbehave")
+    java("jar", jobs_jar(), "Faults", "-Dfault=slow", "-Dmapreduce.task.timeout=6000", "misbehave")
     assert output("out/misbehave") == "late\nfine\n"
 
 

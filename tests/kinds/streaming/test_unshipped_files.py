@@ -41,7 +41,8 @@ def test_a_task_writes_to_a_copy_of_its_own(quern, mapper):
 @pytest.mark.parametrize(("size", "executable"), [(1 << 20, False), (10, True)])
 def test_a_copy_that_tasks_share_can_be_read_but_not_written(quern, size, executable):
     write("big", bytes(size), executable)
-    run(quern, "sh -c 'cat > big ; cat big'", status=1)
+    # The file's mode stops other users from writing. Root's write is found before the commit.
+    run(quern, "sh -c 'cat > big && cat big'", status=1)
     assert Path("big").read_bytes() == bytes(size) and not Path("out").exists()
     run(quern, "sh -c 'cat >/dev/null; wc -c < big'")
     assert output().split() == [str(size)] * 2

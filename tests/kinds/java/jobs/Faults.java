@@ -74,7 +74,7 @@ public class Faults extends Scenarios {
                   ? StandardOpenOption.APPEND : StandardOpenOption.TRUNCATE_EXISTING);
           return "changed";
         case "slow":
-          for (int step = 0; step < 30; step++) {
+          for (int step = 0; step < 70; step++) {
             Thread.sleep(100);
             context.progress();
           }
