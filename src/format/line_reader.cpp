@@ -82,7 +82,7 @@ RecordSpan LineReader::cut_batch() {
 }
 
 std::span<const std::size_t> LineReader::find_line_ends() {
-  // Taking a fixed number from each window, found or not, spares a branch that cannot be predicted.
+  // Taking several at a time, found or not, spares a branch that short lines make unpredictable.
   constexpr int kUsualEnds = 4;
   constexpr std::uint64_t kLastByte = std::uint64_t{1} << (Window::kSize - 1);
   const char* const text = block_.text.data();
@@ -91,14 +91,14 @@ std::span<const std::size_t> LineReader::find_line_ends() {
   std::size_t count = 0;
   for (; window < size && count < kBatchRecords; window += Window::kSize) {
     std::uint64_t ends = Window(text + window).find('\n', '\r') & Window::first(size - window);
-    do {
+    while (ends != 0) {
 #pragma GCC unroll 4
       for (int taken = 0; taken < kUsualEnds; ++taken) {
         line_ends_[count] = window + static_cast<std::size_t>(std::countr_zero(ends | kLastByte));
         count += ends != 0 ? 1 : 0;
         ends &= ends - 1;
       }
-    } while (ends != 0);
+    }
   }
   searched_ = window;
   return {line_ends_.data(), count};
