@@ -31,10 +31,11 @@ Descriptor remove_or_open(int parent, const std::string& name) {
   return {folder, name};
 }
 
-std::vector<std::string> names_at(int parent, const std::string& folder) {
+std::vector<std::string> names_at(int parent, const std::string& folder,
+                                  bool may_be_missing = true) {
   std::vector<std::string> names;
   const int number = ::openat(parent, folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (number < 0 && errno == ENOENT) return names;
+  if (number < 0 && errno == ENOENT && may_be_missing) return names;
   if (number < 0) fail_errno("cannot list", folder);
   const std::unique_ptr<DIR, int (*)(DIR*)> listing(::fdopendir(number), ::closedir);
   if (!listing) {
@@ -124,6 +125,10 @@ bool claim_private_folder(const std::string& path) {
 }
 
 std::vector<std::string> names_in(const std::string& folder) { return names_at(AT_FDCWD, folder); }
+
+std::vector<std::string> names_in_existing(const std::string& folder) {
+  return names_at(AT_FDCWD, folder, false);
+}
 
 void sync_folder(const std::string& path) {
   try {

@@ -21,6 +21,8 @@ bool is_own_folder(const std::string& path);
 
 /// The names in a local folder, in no order; none if it does not exist.
 std::vector<std::string> names_in(const std::string& folder);
+/// The same, except that a missing folder is an error.
+std::vector<std::string> names_in_existing(const std::string& folder);
 
 /// Forces a local folder's names to disk. Does nothing where its file system has no such call, as
 /// CIFS and some FUSE file systems have not, or where the folder may be written but not read.

@@ -53,7 +53,9 @@ bool is_one_of(std::string_view word, std::initializer_list<std::string_view> wo
 }
 
 std::string printable(std::string_view text, std::string_view keep) {
-  std::string shown;
+  const auto is_plain = [](char byte) { return byte >= ' ' && byte <= '~'; };
+  std::string shown(text.begin(), std::ranges::find_if_not(text, is_plain));
+  text.remove_prefix(shown.size());
   while (!text.empty()) {
     const CodePoint point = first_code_point(text);
     const std::string_view bytes = text.substr(0, point.length);

@@ -166,13 +166,7 @@ std::optional<FileStatus> LocalFileSystem::entry(const Path& path) {
 }
 
 std::vector<FileStatus> LocalFileSystem::entries(const Path& folder) {
-  std::vector<std::string> names;
-  std::error_code error;
-  for (std::filesystem::directory_iterator next(folder.path(), error), end; next != end;
-       next.increment(error)) {
-    names.push_back(next->path().filename());
-  }
-  throw_on(error, "cannot list", folder);
+  std::vector<std::string> names = names_in_existing(folder.path());
   std::ranges::sort(names);
 
   constexpr std::size_t kNamesPerThread = 1000;
