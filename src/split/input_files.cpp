@@ -174,6 +174,7 @@ class InputLister {
   }
 
   void add_folder(InputEntry& folder) {
+    if (files_.empty()) files_.reserve(folder.children.size());
     for (InputEntry& child : std::exchange(folder.children, {})) {
       if (!child.status.is_folder) {
         add_file(std::move(child.status));
