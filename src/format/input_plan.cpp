@@ -18,10 +18,11 @@ struct Input {
 
 bool runs_here(const Configuration& conf) { return keys::kFramework.get(conf) == "local"; }
 
-JobSplits combine(const Input& input, const SplitRules& rules, const Configuration& conf,
+JobSplits combine(Input& input, const SplitRules& rules, const Configuration& conf,
                   const InputContext& context) {
-  const planning::LocatedFiles located =
-      planning::locate_files(input.files, context.file_systems());
+  // There may be very many files, so they are lent and not copied.
+  planning::LocatedFiles located =
+      planning::locate_files(std::move(input.files), context.file_systems());
   JobSplits plan = planning::plan_combined(located, rules.splittable, conf);
   const auto cores = static_cast<std::uint64_t>(context.threads());
   if (runs_here(conf) && rules.splittable && plan.splits.size() < cores &&
@@ -29,6 +30,7 @@ JobSplits combine(const Input& input, const SplitRules& rules, const Configurati
     plan.setting_for_all_cores = planning::SplitSettings().as_options(
         planning::nearest_combined_count(located, conf, cores).changes);
   }
+  input.files = std::move(located.files);
   return plan;
 }
 

@@ -138,13 +138,18 @@ std::vector<FileStatus> LocalFileSystem::list(const Path& folder) {
 }
 
 std::optional<FileStatus> LocalFileSystem::entry(const Path& path) {
+  return entry_at(AT_FDCWD, path.path(), path);
+}
+
+std::optional<FileStatus> LocalFileSystem::entry_at(int folder, const std::string& name,
+                                                    const Path& path) const {
   struct stat facts {};
-  if (::lstat(path.path().c_str(), &facts) != 0) {
+  if (::fstatat(folder, name.c_str(), &facts, AT_SYMLINK_NOFOLLOW) != 0) {
     if (means_absent(errno)) return std::nullopt;
     fail_errno("cannot look at", path.path());
   }
   const bool is_link = S_ISLNK(facts.st_mode);
-  if (is_link && ::stat(path.path().c_str(), &facts) != 0) {
+  if (is_link && ::fstatat(folder, name.c_str(), &facts, 0) != 0) {
     const int code = errno;
     return FileStatus{.path = path, .is_link = true, .link_error = code};
   }
@@ -168,6 +173,7 @@ std::optional<FileStatus> LocalFileSystem::entry(const Path& path) {
 std::vector<FileStatus> LocalFileSystem::entries(const Path& folder) {
   std::vector<std::string> names = names_in_existing(folder.path());
   std::ranges::sort(names);
+  const Descriptor opened = Descriptor::open(folder.path(), O_PATH | O_DIRECTORY);
 
   constexpr std::size_t kNamesPerThread = 1000;
   const int threads = names.size() > kNamesPerThread ? usable_cores() : 1;
@@ -175,7 +181,8 @@ std::vector<FileStatus> LocalFileSystem::entries(const Path& folder) {
   parallel_for(names.size() / kNamesPerThread + 1, threads, [&](std::size_t batch) {
     const std::size_t end = std::min(names.size(), (batch + 1) * kNamesPerThread);
     for (std::size_t at = batch * kNamesPerThread; at < end; ++at) {
-      if (auto child = entry(folder / names[at])) children[at] = std::move(*child);
+      auto child = entry_at(opened.get(), names[at], folder / names[at]);
+      if (child) children[at] = std::move(*child);
     }
   });
   // Like Hadoop, leave out a child that has just gone.

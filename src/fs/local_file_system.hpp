@@ -46,6 +46,10 @@ class LocalFileSystem final : public FileSystem {
   Path trash_for(const Path& path) override;
 
  private:
+  /// The entry of `path`, found by its name in an open folder, which spares walking the whole path.
+  [[nodiscard]] std::optional<FileStatus> entry_at(int folder, const std::string& name,
+                                                   const Path& path) const;
+
   std::uint64_t block_size_;
 };
 

@@ -48,7 +48,7 @@ Path::Path(std::string scheme, std::string authority, std::string_view path)
     : scheme_(std::move(scheme)), authority_(std::move(authority)), path_(normalised(path)) {}
 
 Path Path::operator/(std::string_view child) const {
-  return {scheme_, authority_, formatted("{}/{}", is_root() ? "" : path_, child)};
+  return {scheme_, authority_, (is_root() ? "/" : path_ + '/').append(child)};
 }
 
 std::string Path::uri() const {
