@@ -50,8 +50,18 @@ def test_the_debian_package_has_a_manual_page_and_completion():
     assert re.search(r"libisal2.*libc6", run("dpkg-deb", "--field", deb, "Depends"))
     run("dpkg-deb", "--extract", deb, "root")
     check_both_kinds_of_job("root/usr/bin/quern", build_with_pkg_config("root"))
-    assert Path("root/usr/share/man/man1/quern.1").is_file()
-    assert Path("root/usr/share/bash-completion/completions/quern").is_file()
+
+    def completions(*words):
+        script = """source root/usr/share/bash-completion/completions/quern
+            COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)); _quern "$1"; echo "${COMPREPLY[@]}" """
+        return run("bash", "-c", script, "bash", "root/usr/bin/quern", *words).split()
+
+    assert completions("streaming", "-numR") == ["-numReduceTasks"]
+    assert completions("streaming", "-D", "quern.thr") == ["quern.threads="]
+    page = Path("root/usr/share/man/man1/quern.1").read_text()
+    assert "streaming" in completions("")
+    for command in completions(""):
+        assert f".TP\n.B {command}\n" in page
 
 
 def refusal_to_configure(*options):
