@@ -160,10 +160,10 @@ def test_a_loop_of_links_is_named(quern):
 
 
 def test_two_links_to_one_folder_are_no_loop(quern):
-    write("shared/a", "a\n")
+    write("target/a", "a\n")
     os.mkdir("in")
     for name in ("one", "two"):
-        Path("in", name).symlink_to("../shared")
+        Path("in", name).symlink_to("../target")
     run(quern, "in", *RECURSIVE)
     assert output() == "a\t\n" * 2
 
