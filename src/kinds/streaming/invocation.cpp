@@ -163,4 +163,6 @@ std::string program_family(const std::string& path) {
 
 bool is_shell(const std::string& path) { return lists(kShells.families, program_family(path)); }
 
+bool is_wrapper(const std::string& path) { return syntax_of(path, kWrappers) != nullptr; }
+
 }  // namespace quern

@@ -32,5 +32,7 @@ Invocation read_invocation(std::span<const std::string> words);
 std::string program_family(const std::string& path);
 
 bool is_shell(const std::string& path);
+/// Whether read_invocation looks past this program, as it does past `env` and `timeout`.
+bool is_wrapper(const std::string& path);
 
 }  // namespace quern

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "base/text.hpp"
+#include "kinds/streaming/invocation.hpp"
 #include "kinds/streaming/shell_tokens.hpp"
 
 namespace quern {
@@ -39,11 +40,10 @@ bool is_grep(std::string_view word) {
   return lowercase(word.substr(0, word.find_last_not_of("\"}") + 1)).ends_with("grep");
 }
 
-/// Whether the program is a wrapper, whose exit code is that of a command among its arguments.
+/// Whether the program's exit code is that of a command among its arguments.
 bool runs_its_argument(std::string_view program) {
-  return is_one_of(
-      program, {"xargs", "parallel", "env", "exec", "time", "timeout", "nice", "ionice", "nohup",
-                "stdbuf", "unbuffer", "taskset", "sudo", "busybox", "git", "eval"});
+  return is_wrapper(std::string(program)) ||
+         is_one_of(program, {"parallel", "unbuffer", "sudo", "busybox", "git", "eval"});
 }
 
 /// `2>/dev/null` on a command that only looks at files means that some files may be missing. On any

@@ -120,6 +120,7 @@ def test_pipelines_are_watched_however_the_shell_is_started(quern, first_line, c
     [
         ("grep x | sort", ""),
         ("timeout 60 stdbuf -oL grep x | sort", ""),
+        ("setsid -w grep x | sort", ""),
         ("cat | LC_ALL=C /bin/grep -c x | sort", "0"),
         ("only() { grep $1; }; only x | sort", ""),
         ("echo /dev/null | xargs grep x | sort", ""),
