@@ -10,6 +10,7 @@
 #include "kinds/streaming/command_words.hpp"
 #include "kinds/streaming/invocation.hpp"
 #include "kinds/streaming/mentions.hpp"
+#include "kinds/streaming/program_search.hpp"
 #include "kinds/streaming/script_checks.hpp"
 #include "side_files/missing_file.hpp"
 

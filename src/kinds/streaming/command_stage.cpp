@@ -8,6 +8,7 @@
 #include "kinds/streaming/command_words.hpp"
 #include "kinds/streaming/failure_place.hpp"
 #include "kinds/streaming/pipeline_watch.hpp"
+#include "kinds/streaming/program_search.hpp"
 #include "kinds/streaming/pump.hpp"
 #include "kinds/streaming/shell_syntax.hpp"
 

@@ -10,8 +10,8 @@
 
 #include "base/error.hpp"
 #include "base/system.hpp"
-#include "kinds/streaming/command_words.hpp"
 #include "kinds/streaming/invocation.hpp"
+#include "kinds/streaming/program_search.hpp"
 #include "kinds/streaming/script_checks.hpp"
 #include "kinds/streaming/shell_pipelines.hpp"
 #include "kinds/streaming/shell_tokens.hpp"

@@ -10,6 +10,7 @@
 #include "exec/process/worker_driver.hpp"
 #include "kinds/streaming/command_stage.hpp"
 #include "kinds/streaming/command_words.hpp"
+#include "kinds/streaming/program_search.hpp"
 #include "record/span_source.hpp"
 #include "tools/replay/kept_task.hpp"
 
