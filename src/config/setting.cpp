@@ -9,8 +9,7 @@
 namespace quern {
 namespace {
 
-/// Every setting under each of its names. Declarations add themselves as they are constructed,
-/// because a program's own static objects can use a Configuration before that.
+/// Every setting under each of its names. Declarations add themselves as they are constructed.
 std::unordered_map<std::string_view, const DeclaredSetting*>& settings_by_name() {
   static std::unordered_map<std::string_view, const DeclaredSetting*> settings(512);
   return settings;

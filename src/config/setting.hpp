@@ -54,7 +54,11 @@ StringList parse_setting(std::string_view key, std::string_view value);
 std::int64_t parse_within(std::string_view key, std::string_view value, std::int64_t least,
                           std::int64_t most);
 
-/// The declaration of a setting. Each is made once, as an inline constant in `config/keys/`.
+/// Begins a setting's declaration. It is constructed before a program's own static objects, since
+/// those may use a Configuration, which needs to know the setting's old names.
+#define QUERN_SETTING [[gnu::init_priority(101)]] inline const Setting
+
+/// The declaration of a setting. Each is made once, by QUERN_SETTING in `config/keys/`.
 class DeclaredSetting : public SettingInfo {
  public:
   DeclaredSetting(const DeclaredSetting&) = delete;

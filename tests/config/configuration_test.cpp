@@ -15,14 +15,11 @@ TEST(Configuration, OldAndNewNamesAreOneSetting) {
   EXPECT_EQ(conf.entries().size(), 1U);
 }
 
-/// Is constructed before the library's own static objects, which are linked later.
-const Configuration kStaticSettings = Configuration().set("my.key", "early");
+/// The linker puts this before the library's own static objects.
+const Configuration kStaticSettings = Configuration().set("mapred.cache.archives", "kit.zip");
 
-TEST(Configuration, AStaticOneLeavesOldNamesWorking) {
-  Configuration conf = kStaticSettings;
-  conf.set("mapred.cache.archives", "kit.zip");
-  EXPECT_EQ(conf.get("mapreduce.job.cache.archives", "unset"), "kit.zip");
-  EXPECT_EQ(conf.get("my.key"), "early");
+TEST(Configuration, AStaticOneKnowsOldNames) {
+  EXPECT_EQ(kStaticSettings.get("mapreduce.job.cache.archives", "unset"), "kit.zip");
 }
 
 TEST(Configuration, ExpandsNestedReferencesAndLeavesUnknownOnes) {

@@ -5,7 +5,7 @@
 /// How a job's files become its output.
 namespace quern::keys {
 
-inline const Setting<std::string> kOutputExists(
+QUERN_SETTING<std::string> kOutputExists(
     {.name = "quern.output.exists",
      .fallback = "fail",
      .help = "What happens if the output folder exists: `fail` stops the job, and `replace` swaps "

@@ -5,12 +5,12 @@
 /// Settings of the jobs' records.
 namespace quern::keys {
 
-inline const Setting<std::string> kStateFolder(
+QUERN_SETTING<std::string> kStateFolder(
     {.name = "quern.state.dir",
      .help = "Where jobs' records go. By default `quern` under `XDG_STATE_HOME` or "
              "`~/.local/state`."});
-inline const Setting<int> kJobsKept({.name = "quern.state.max-jobs",
-                                     .fallback = "100",
-                                     .help = "How many jobs' records are kept; 0 makes none."});
+QUERN_SETTING<int> kJobsKept({.name = "quern.state.max-jobs",
+                              .fallback = "100",
+                              .help = "How many jobs' records are kept; 0 makes none."});
 
 }  // namespace quern::keys

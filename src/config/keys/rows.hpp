@@ -5,36 +5,36 @@
 /// Settings of the input formats `csv` and `parquet`.
 namespace quern::keys {
 
-inline const Setting<std::string> kRowsAs(
+QUERN_SETTING<std::string> kRowsAs(
     {.name = "quern.rows.as",
      .fallback = "json",
      .help = "How a mapper gets a row of CSV or Parquet: `json`, or `tsv` for escaped fields."});
-inline const Setting<StringList> kRowsColumns(
+QUERN_SETTING<StringList> kRowsColumns(
     {.name = "quern.rows.columns",
      .help = "The columns of CSV or Parquet that a mapper gets, in order. By default, all."});
-inline const Setting<std::string> kRowsEncoding(
+QUERN_SETTING<std::string> kRowsEncoding(
     {.name = "quern.rows.encoding",
      .fallback = "UTF-8",
      .help = "The encoding of CSV files, as `iconv -l` names it."});
-inline const Setting<std::string> kRowsDelimiter(
+QUERN_SETTING<std::string> kRowsDelimiter(
     {.name = "quern.rows.delimiter",
      .help = "The character between fields of CSV, or `tab` or `space`. By default it is found in "
              "each file."});
-inline const Setting<int> kRowsHeader(
+QUERN_SETTING<int> kRowsHeader(
     {.name = "quern.rows.header",
      .help = "The line of each CSV file that names the columns, or 0 if none does. By default it "
              "is the first below any title."});
-inline const Setting<std::string> kRowsQuotes(
+QUERN_SETTING<std::string> kRowsQuotes(
     {.name = "quern.rows.quotes",
      .fallback = "doubled",
      .help = "How a quote is written inside a quoted field of CSV: `doubled`, or `backslash` as "
              "Spark does. With `none`, no field is quoted."});
-inline const Setting<std::string> kRowsRagged(
+QUERN_SETTING<std::string> kRowsRagged(
     {.name = "quern.rows.ragged",
      .fallback = "fail",
      .help = "What to do with a row of CSV that is not as wide as the header: `fail`, or `fit`, "
              "which adds nulls or drops fields."});
-inline const Setting<ByteSize> kRowsLongest(
+QUERN_SETTING<ByteSize> kRowsLongest(
     {.name = "quern.rows.longest",
      .fallback = "4m",
      .help = "The most bytes that a row of CSV may have, up to `256m`."});
