@@ -16,6 +16,7 @@
 #include "config/keys/format.hpp"
 #include "config/keys/job.hpp"
 #include "config/resources.hpp"
+#include "format/output_format.hpp"
 #include "fs/glob.hpp"
 #include "fs/local_source.hpp"
 #include "task/pipeline.hpp"
@@ -66,8 +67,7 @@ void Pipes::redirect_output() {
         "tasks on YARN cannot write to this terminal's standard output; name a folder, and print "
         "it with: quern fs -cat 'FOLDER/part-*'");
   }
-  const bool has_headers = keys::kOutputFormat.get(conf).find("SequenceFile") != std::string::npos;
-  if (keys::kOutputByKey.get(conf) || !plan_.spec.named_outputs.empty() || has_headers) {
+  if (keys::kOutputByKey.get(conf) || !plan_.spec.named_outputs.empty() || has_typed_output(conf)) {
     fail_usage(
         "standard output is one stream, so it cannot hold named outputs, folders by key or "
         "sequence files; name a folder");

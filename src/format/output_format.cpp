@@ -26,6 +26,19 @@ class NullOutput final : public OutputFormat {
   };
 };
 
+bool is_lazy_wrapper(std::string_view name) { return stock_class_name(name) == "LazyOutputFormat"; }
+
+std::string unwrapped_name(const Configuration& conf) {
+  const std::string name = keys::kOutputFormat.get(conf);
+  return is_lazy_wrapper(name) ? keys::kLazyOutputFormat.get(conf) : name;
+}
+
+/// Null if there is none.
+const StockOutput* find_stock(std::string_view name) {
+  const auto* stock = std::ranges::find(kStockOutputs, stock_class_name(name), &StockOutput::name);
+  return stock == kStockOutputs.end() ? nullptr : stock;
+}
+
 }  // namespace
 
 std::unique_ptr<OutputFormat> make_null_output(const OutputChoices& /*choices*/) {
@@ -33,19 +46,20 @@ std::unique_ptr<OutputFormat> make_null_output(const OutputChoices& /*choices*/)
 }
 
 bool is_native_output_format(std::string_view name) {
-  const std::string_view stock = stock_class_name(name);
-  return stock == "LazyOutputFormat" ||
-         std::ranges::count(kStockOutputs, stock, &StockOutput::name) != 0;
+  return is_lazy_wrapper(name) || find_stock(name) != nullptr;
+}
+
+bool has_typed_output(const Configuration& conf) {
+  const StockOutput* stock = find_stock(unwrapped_name(conf));
+  return stock != nullptr && stock->is_typed;
 }
 
 std::unique_ptr<OutputFormat> make_output_format(const Configuration& conf, RecordTypes types,
                                                  const PartTypes& parts,
                                                  FileSystems& file_systems) {
-  std::string name = keys::kOutputFormat.get(conf);
-  const bool is_wrapped = stock_class_name(name) == "LazyOutputFormat";
-  if (is_wrapped) name = keys::kLazyOutputFormat.get(conf);
-  const auto* stock = std::ranges::find(kStockOutputs, stock_class_name(name), &StockOutput::name);
-  if (stock == kStockOutputs.end()) {
+  const std::string name = unwrapped_name(conf);
+  const StockOutput* stock = find_stock(name);
+  if (stock == nullptr) {
     std::array<std::string, kStockOutputs.size()> known;
     std::ranges::transform(kStockOutputs, known.begin(), &StockOutput::name);
     fail(
@@ -53,6 +67,7 @@ std::unique_ptr<OutputFormat> make_output_format(const Configuration& conf, Reco
         "{}=true chooses folders by key. To use a Java class, ship its jar with -libjars",
         in_quotes(name), joined(known, ", "), keys::kOutputByKey.name);
   }
+  const bool is_wrapped = is_lazy_wrapper(keys::kOutputFormat.get(conf));
   auto files = stock->make({conf, types, parts, file_systems,
                             is_wrapped || stock->is_lazy || keys::kLazyOutput.get(conf)});
   const bool by_key = keys::kOutputByKey.get(conf) && stock->name != "NullOutputFormat";

@@ -30,6 +30,10 @@ class OutputFormat : public Interface {
 
 bool is_native_output_format(std::string_view name);
 
+/// Whether the output's files name their types in a header, as sequence files do. They keep a
+/// composite's bytes for the next job, and cannot be joined end to end.
+bool has_typed_output(const Configuration& conf);
+
 /// Checks the format's settings, and refuses a class or codec that has no native version.
 std::unique_ptr<OutputFormat> make_output_format(const Configuration& conf, RecordTypes types,
                                                  const PartTypes& parts, FileSystems& file_systems);

@@ -25,17 +25,22 @@ struct StockOutput {
   std::string_view name;  ///< What `-outputformat` takes.
   std::unique_ptr<OutputFormat> (*make)(const OutputChoices&);
   bool is_lazy = false;
+  bool is_typed =
+      false;  ///< Its files have a header that names their types, and keep fields' bytes.
 };
 
 inline constexpr std::array kStockOutputs{
     StockOutput{"TextOutputFormat", make_text_output},
     StockOutput{"lines", make_lines_output},
-    StockOutput{"SequenceFileOutputFormat", make_sequence_output},
+    StockOutput{.name = "SequenceFileOutputFormat", .make = make_sequence_output, .is_typed = true},
     StockOutput{"TeraOutputFormat", make_raw_output},
     StockOutput{"NullOutputFormat", make_null_output},
     // Unless a subclass chooses their files, the Multiple formats are the plain ones, but lazy.
-    StockOutput{"MultipleTextOutputFormat", make_text_output, true},
-    StockOutput{"MultipleSequenceFileOutputFormat", make_sequence_output, true},
+    StockOutput{.name = "MultipleTextOutputFormat", .make = make_text_output, .is_lazy = true},
+    StockOutput{.name = "MultipleSequenceFileOutputFormat",
+                .make = make_sequence_output,
+                .is_lazy = true,
+                .is_typed = true},
 };
 
 }  // namespace quern

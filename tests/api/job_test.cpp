@@ -123,6 +123,25 @@ TEST_F(Library, CompositesPassBetweenJobsInSequenceFiles) {
   }
 }
 
+TEST_F(Library, CompositesKeepTheirBytesInLazySequenceFiles) {
+  Configuration lazy = conf;
+  lazy.set("mapred.output.format.class", "LazyOutputFormat")
+      .set("mapreduce.output.lazyoutputformat.outputformat", "SequenceFileOutputFormat");
+  Job(lazy)
+      .input(write("in", "x\t2\n"))
+      .input_format(read_as::key_value_text())
+      .mapper<ToVisits>()
+      .output(path("between"))
+      .run();
+  Job(conf)
+      .input(path("between"))
+      .input_format(read_as::sequence_file())
+      .mapper<ShowVisits>()
+      .output(path("out"))
+      .run();
+  EXPECT_EQ(output(), "2\tx\n");
+}
+
 TEST_F(Library, ALoopOfJobsKeepsOnlyItsLastTemporaryOutput) {
   const auto copy = [&](const std::string& from, const std::string& to) {
     Job(conf).input(from).input_format(read_as::key_value_text()).output(to).run();

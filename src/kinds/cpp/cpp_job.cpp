@@ -56,10 +56,6 @@ RecordInfo map_output_info(const JobSpec& spec) {
   return info.value_or(RecordInfo{});
 }
 
-bool output_shows_fields(const Configuration& conf) {
-  return shows_fields(keys::kOutputFormat.get(conf));
-}
-
 class CppJob final : public JobKind {
  public:
   [[nodiscard]] std::unique_ptr<InputFormat> input(const JobPlan& plan,
@@ -80,7 +76,7 @@ class CppJob final : public JobKind {
         plan, pipeline.mapper->output_types(pipeline.input->types()), map_output.key);
     if (pipeline.shuffle.partitions > 0) {
       add_reduce_side(pipeline, plan, map_output);
-    } else if (output_shows_fields(plan.settings)) {
+    } else if (!has_typed_output(plan.settings)) {
       pipeline.mapper = with_fields_shown(std::move(pipeline.mapper), map_output);
     }
   }
@@ -106,7 +102,7 @@ class CppJob final : public JobKind {
     pipeline.group_order = make_group_order(pipeline.shuffle.order.get(), grouping);
     pipeline.reducer =
         reducer ? make_class_stage(*reducer, StageRole::kReducer, grouping) : make_identity_stage();
-    if (output_shows_fields(plan.settings)) {
+    if (!has_typed_output(plan.settings)) {
       pipeline.reducer =
           with_fields_shown(std::move(pipeline.reducer), reducer ? reducer->output : map_output);
     }
@@ -118,7 +114,7 @@ void name_part_types_of_one_input(JobPlan& plan) {
   JobSpec& spec = plan.spec;
   const RecordInfo map_output = map_output_info(spec);
   // A job with no classes knows no types, and needs none unless it stores its records again.
-  if (map_output.key.identity == nullptr && output_shows_fields(conf)) return;
+  if (map_output.key.identity == nullptr && !has_typed_output(conf)) return;
   const auto mapper = find_class(spec, Role::kMapper);
   const RecordInfo& read = mapper ? mapper->input : map_output;
   spec.input.read_as = {part_types_of(read.key), part_types_of(read.value)};

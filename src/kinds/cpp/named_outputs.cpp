@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "config/keys/format.hpp"
+#include "format/output_format.hpp"
 #include "kinds/cpp/class_stage.hpp"
 #include "kinds/cpp/registry.hpp"
 #include "task/side_outputs.hpp"
@@ -25,9 +26,9 @@ bool is_plain_name(std::string_view name) {
 /// A field has a `show` only if the output's format wants it as text.
 detail::RecordInfo written_types(const JobSpec::NamedOutput& named) {
   detail::RecordInfo info = class_labelled(named.user_class).output;
-  if (!shows_fields(named.settings.find(keys::kOutputFormat.name)->second)) {
-    info.key.show = info.value.show = nullptr;
-  }
+  Configuration format;
+  for (const auto& [name, value] : named.settings) format.set(name, value);
+  if (has_typed_output(format)) info.key.show = info.value.show = nullptr;
   return info;
 }
 

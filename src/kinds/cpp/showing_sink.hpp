@@ -48,11 +48,6 @@ class ShowingSink final : public RecordSink {
   std::vector<Record> shown_;
 };
 
-/// Composites keep their bytes in a sequence file, so that the next job can read them back.
-inline bool shows_fields(std::string_view output_format) {
-  return output_format.find("SequenceFile") == std::string_view::npos;
-}
-
 /// The types that a ShowingSink passes on.
 inline RecordTypes shown_types(const detail::RecordInfo& info, RecordTypes stored) {
   return {info.key.show != nullptr ? FieldType::kText : stored.key,
