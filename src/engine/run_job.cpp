@@ -18,7 +18,9 @@
 #include "exec/yarn/yarn_executor.hpp"
 #include "job/console.hpp"
 #include "job/history/history_writer.hpp"
+#include "job/observers.hpp"
 #include "job/setting_checks.hpp"
+#include "job/task_warnings.hpp"
 #include "side_files/launch_folder.hpp"
 #include "task/bad_records.hpp"
 #include "task/remote_files.hpp"
@@ -26,35 +28,6 @@
 
 namespace quern {
 namespace {
-
-/// Passes every event to several observers.
-class Observers final : public JobObserver {
- public:
-  explicit Observers(std::vector<JobObserver*> all) : all_(std::move(all)) {}
-
-  [[nodiscard]] bool has_started() const { return has_started_; }
-
-  void job_started(const PlannedJob& job, const SideFiles* side_files) override {
-    has_started_ = true;
-    for (JobObserver* each : all_) each->job_started(job, side_files);
-  }
-  void progressed(JobProgress progress) override {
-    for (JobObserver* each : all_) each->progressed(progress);
-  }
-  void attempt_started(AttemptId id) override {
-    for (JobObserver* each : all_) each->attempt_started(id);
-  }
-  void attempt_ended(const AttemptReport& report) override {
-    for (JobObserver* each : all_) each->attempt_ended(report);
-  }
-  void job_ended(const JobResult& result) override {
-    for (JobObserver* each : all_) each->job_ended(result);
-  }
-
- private:
-  std::vector<JobObserver*> all_;
-  bool has_started_ = false;
-};
 
 /// In the form that Hadoop's clients parse. Ids sort by time.
 std::string new_job_id() {
@@ -165,8 +138,9 @@ Counters run_job(JobPlan plan, const JobKind& kind, JobObserver* also) {
   static_cast<void>(keys::kJobsKept.get_within(plan.settings, 0));
   Console console;
   HistoryWriter history_writer;
+  TaskWarnings warnings;
   // The record comes first, so that a command which the console names finds what it needs.
-  std::vector<JobObserver*> observers{&history_writer, &console};
+  std::vector<JobObserver*> observers{&history_writer, &warnings, &console};
   if (also != nullptr) observers.push_back(also);
   try {
     Counters counters = run_observed(plan, kind, Observers(std::move(observers)));

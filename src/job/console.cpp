@@ -11,7 +11,6 @@
 namespace quern {
 namespace {
 
-constexpr std::size_t kMostWarnings = 8;
 constexpr double kSecondsBetweenLines = 2;
 constexpr double kLongIdleSeconds = 5;
 /// With this much input, leaving most cores idle costs time whatever the mapper does.
@@ -126,10 +125,6 @@ void Console::advise_on_idle_cores() {
 }
 
 void Console::attempt_ended(const AttemptReport& report) {
-  for (const std::string& warning : report.warnings) {
-    if (warnings_.size() > kMostWarnings || !warnings_.insert(warning).second) continue;
-    warn(warnings_.size() > kMostWarnings ? "tasks' further warnings are not shown" : warning);
-  }
   if (is_quiet_) return;
   failures_->attempt_ended(report);
   if (report.outcome == Outcome::kSucceeded) {
@@ -153,8 +148,9 @@ void Console::job_ended(const JobResult& result) {
   const std::string folder =
       job_->plan.prints_output ? "" : keys::kOutputPath.get(job_->plan.settings);
   const Path output = folder.empty() ? Path() : Path(folder);
+  // Progress is only sampled, and a log that stopped at its last sample would look unfinished.
+  if (!last_percentages_.empty()) show_percentages({1, job_->plan.reducers > 0 ? 1.0 : 0.0});
   if (speaks_hadoop()) {
-    show_percentages({1, job_->plan.reducers > 0 ? 1.0 : 0.0});
     note(formatted("Job {} completed successfully", job_->plan.id));
     note(describe_counters(result.counters));
     if (folder.empty()) return;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <set>
 #include <string>
 
 #include "job/failure_notices.hpp"
@@ -36,7 +35,6 @@ class Console final : public JobObserver {
   std::string last_percentages_;
   std::uint64_t input_bytes_ = 0;
   std::uint64_t shuffle_bytes_ = 0;
-  std::set<std::string> warnings_;
   std::size_t maps_done_ = 0;
   bool advised_ = false;
   bool is_quiet_ = false;  ///< Then it shows only warnings.

@@ -31,7 +31,8 @@ def assert_same_counts(here, there, names):
     assert {n: counters(there)[n] for n in names} == {n: counters(here)[n] for n in names}
 
 
-def test_streaming_gives_the_same_bytes_as_locally(quern, cluster):
+def test_streaming_gives_the_same_bytes_as_locally(quern, cluster, tmp_path):
+    gate, log = tmp_path / "go", tmp_path / "log"
     # The longer file's map has the lower number, yet its values must come second.
     cluster.put("in/a", random_words(3_000, seed=2))
     cluster.put("in/b", random_words(60_000), blocksize=2 << 20)
@@ -41,12 +42,21 @@ def test_streaming_gives_the_same_bytes_as_locally(quern, cluster):
         f"for end in 1 2; do echo reporter:counter:Mine,{LONG_NAME}$end,$end >&2; done\n",
     )
     job = ["streaming", "-input", cluster.path("in"), "-files", "map.sh", "-mapper", "map.sh"]
-    job += ["-reducer", "cat", "-numReduceTasks", 2, *SMALL_CONTAINERS]
+    job += ["-reducer", f"sh -c 'until [ -e {gate} ]; do sleep 0.1; done; cat'"]
+    job += ["-numReduceTasks", 2, *SMALL_CONTAINERS]
     job += define(mapreduce_job_maps=2, quern_memory="4m", mapreduce_reduce_cpu_vcores=2)
     job += define(mapreduce_job_queuename="research", mapreduce_job_name="same bytes")
 
+    with log.open("w") as file:
+        client = quern.start(*job, "-output", cluster.path("out"), stderr=file)
+    try:
+        # The reducers wait, so this line can come only from the progress of the running job.
+        wait_until(lambda: " map 100% reduce " in log.read_text() or client.poll(), 300)
+    finally:
+        gate.touch()
+    assert client.wait(300) == 0, log.read_text()
+    there = log.read_text()
     here = quern(*job, "-output", cluster.path("here"), *LOCAL).stderr
-    there = quern(*job, "-output", cluster.path("out")).stderr
 
     assert cluster.parts() == cluster.parts("here")
     assert cluster.list("out") == ["_SUCCESS", "part-00000", "part-00001"]
@@ -54,7 +64,7 @@ def test_streaming_gives_the_same_bytes_as_locally(quern, cluster):
     assert_same_counts(here, there, [*RECORD_COUNTERS, "é"])
     cut = sum(value for name, value in counters(there).items() if name.startswith("nnn"))
     assert cut == counters(here)[f"{LONG_NAME}1"] + counters(here)[f"{LONG_NAME}2"]
-    assert " map 100% reduce " in there
+    assert " map 100% reduce 100%\n" in there
     application = cluster.application(there)
     assert (application["queue"], application["name"]) == ("root.research", "same bytes")
     counted = counters(there)

@@ -10,6 +10,8 @@
 #include "config/keys/job.hpp"
 #include "exec/yarn/application.hpp"
 #include "job/history/history_writer.hpp"
+#include "job/observers.hpp"
+#include "job/task_warnings.hpp"
 
 namespace quern::yarn {
 namespace {
@@ -138,7 +140,9 @@ bool UnattendedJobs::continue_record(const JobHistory& job, Descriptor file) {
   plan->maps.splits = job.plan.splits;
   plan->maps.splits.resize(job.plan.maps);  // The record of a huge job lacks the last.
   HistoryWriter writer(*plan, job, store_, std::move(file));
-  Application application(cluster.client, cluster.file_systems, *plan, folder, writer, job);
+  TaskWarnings warnings(formatted("in {}: ", job.id));
+  Observers observers({&writer, &warnings});
+  Application application(cluster.client, cluster.file_systems, *plan, folder, observers, job);
   if (!application.look()) {
     writer.job_ended({.goes_on = true});
     return true;

@@ -3,6 +3,7 @@
 import os
 import pty
 import re
+import select
 from pathlib import Path
 
 import pytest
@@ -131,12 +132,32 @@ def test_counters_are_in_hadoops_layout(quern):
     assert "\r" not in log and "\x1b" not in log
 
 
+def waiting_mapper():
+    """Copies its input, and ends once the file `go` is there."""
+    return f"sh -c 'cat; until [ -e {Path.cwd()}/go ]; do sleep 0.01; done'"
+
+
 def test_a_terminal_gets_one_line_of_progress(quern, monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     ours, theirs = pty.openpty()
     job = "-input in -output out -mapper".split()
-    process = quern.start("streaming", *job, "sh -c 'cat; sleep 0.5'", stderr=theirs)
+    process = quern.start("streaming", *job, waiting_mapper(), stderr=theirs)
+    shown = ""
+    while not re.search(r"\r\x1b\[Kmap +\d+%  \d.*B/s  \d.* left", shown):
+        assert select.select([ours], [], [], 60)[0], shown
+        shown += os.read(ours, 1 << 16).decode()
+    Path("go").touch()
     assert process.wait() == 0
-    shown = os.read(ours, 1 << 16).decode()
-    assert re.search(r"\r\x1b\[Kmap +\d+%  \d.*B/s  \d.* left", shown)
-    assert "map 100% reduce" not in shown
+    assert "% reduce" not in shown + os.read(ours, 1 << 16).decode()
+
+
+@pytest.mark.slow
+def test_a_log_that_shows_progress_ends_with_all_of_it(quern):
+    job = "-input in -output out -reducer cat -mapper".split()
+    process = quern.start("streaming", *job, waiting_mapper())
+    assert next(line for line in process.stderr if line.startswith(" map ")).endswith(
+        "% reduce 0%\n"
+    )
+    Path("go").touch()
+    assert " map 100% reduce 100%\n" in process.stderr.read()
+    assert process.wait() == 0
