@@ -67,12 +67,13 @@ class RenamingCommitter final : public Committer {
     try {
       if (keys::kFramework.get(conf_) == "local") {
         work_.emplace(file_system_, parent_, job_id_);
-        if (old_) narrow_permissions_to(*old_);  // Before any record is written.
-        return work_->path();
+      } else {
+        const Path work_folder = parent_ / formatted("{}{}", kClusterPrefix, job_id_);
+        file_system_.make_folders(work_folder);
+        work_.emplace(file_system_, work_folder);
       }
-      const Path work_folder = parent_ / formatted("{}{}", kClusterPrefix, job_id_);
-      file_system_.make_folders(work_folder);
-      return work_.emplace(file_system_, work_folder).path();
+      if (old_) narrow_permissions_to(*old_);  // Before any record is written.
+      return work_->path();
     } catch (const SystemError& error) {
       const SystemError cause(
           error.code(), formatted("cannot make the output {} in {}", in_quotes(folder_.shown()),

@@ -108,15 +108,31 @@ def test_the_cluster_commits_a_background_job_and_the_tools_catch_up(quern, clus
     job.assert_left("out")
 
 
+def test_a_background_job_that_replaces_a_private_output_works_in_private(quern, cluster, gated):
+    cluster.put("out/_SUCCESS", ""), cluster.put("out/part-00007", "earlier\n")
+    cluster.webhdfs("PUT", "out", "SETPERMISSION", permission="700")
+
+    def mode(name):
+        return json.loads(cluster.webhdfs("GET", name, "GETFILESTATUS"))["FileStatus"]["permission"]
+
+    job = gated(*define(quern_output_exists="replace")).submit()
+    (work_folder,) = (name for name in cluster.list() if name.startswith(".quern"))
+    assert (mode("in"), mode(work_folder)) == ("755", "700")
+    assert job.finish() == "SUCCEEDED"
+    job.assert_has_output()
+    assert mode("out") == "700"
+
+
 @pytest.mark.long
-def test_the_first_tool_to_see_a_background_job_end_warns_of_skew(quern, cluster):
+def test_the_first_tool_to_see_a_background_job_end_gives_its_warnings(quern, cluster):
     job = ["-input", cluster.put("in", "hot\n" * 2000), "-output", cluster.path("out")]
-    job += ["-mapper", "cat", "-numReduceTasks", 2, *SMALL_CONTAINERS, *ONE_MAP]
+    job += ["-mapper", "cat", "-reducer", "true", "-numReduceTasks", 2, *SMALL_CONTAINERS, *ONE_MAP]
     log = quern("streaming", *job, "-background").stderr
     assert cluster.await_end(log) == "SUCCEEDED"
     warning = quern("jobs").stderr
     assert f"skew in {job_id(log)}: reducer" in warning and "'hot' (2,000)" in warning
-    assert "skew" not in quern("jobs").stderr
+    assert re.search(f"in {job_id(log)}: the reducer 'true' exited with .* unread", warning)
+    assert quern("jobs").stderr == ""
 
 
 @pytest.mark.long
