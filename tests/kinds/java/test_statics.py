@@ -86,3 +86,11 @@ def test_main_is_stopped_where_a_cluster_and_the_local_runner_would_differ(resul
         assert f"-D quern.{setting}" in result.stderr
         shutil.rmtree("out")
         assert results("readsOn", "-D", f"quern.{setting}").stdout == value
+
+
+def test_a_collection_that_tasks_change_through_an_argument_is_noticed(results):
+    assert results("lends").stdout == "[]\n"
+    shutil.rmtree("out")
+    assert "Results.LENT was changed by tasks" in results("-Dadds=a", "lends", status=1).stderr
+    shutil.rmtree("out")
+    assert results("-Dadds=a", "-Dquern.java.share-statics=true", "lends").stdout == "[a, a, a]\n"

@@ -1,5 +1,6 @@
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -31,6 +32,7 @@ public class Results extends Scenarios {
   static int width;
   static Configuration settings;
   static final List<String> SCRATCH = new ArrayList<>();
+  static final List<String> LENT = new ArrayList<>();
 
   public static void main(String[] arguments) throws Exception {
     System.exit(ToolRunner.run(new Results(), arguments));
@@ -146,5 +148,17 @@ public class Results extends Scenarios {
   public void readsOn() throws Exception {
     countDown();
     System.out.println(left);
+  }
+
+  public static class Lends extends Reports {
+    @Override
+    Object report(Context context) {
+      return Collections.addAll(LENT, context.getConfiguration().getTrimmedStrings("adds"));
+    }
+  }
+
+  public void lends() throws Exception {
+    job(Lends.class, null).waitForCompletion(true);
+    System.out.println(LENT);
   }
 }

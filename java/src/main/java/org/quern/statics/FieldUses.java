@@ -5,6 +5,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.FieldInsnNode;
@@ -25,11 +26,16 @@ final class FieldUses extends SourceInterpreter {
       + "|pop|merge|compute|load|increment|decrement|getAnd).*";
   /** The names of the methods that return a part of their object, or its value unboxed. */
   private static final String GETTERS = "get|getOrDefault|iterator|next|values|entrySet|\\w+Value";
+  /** The descriptors of arrays, collections and maps. */
+  private static final String CONTAINERS =
+      "\\[.*|Ljava/util/.*(Collection|List|Set|Map|Queue|Deque);";
 
   /** The fields whose object the method changes. */
   final Set<String> changed = new HashSet<>();
   /** The fields on whose object it calls a method of the program's that assigns a member. */
   final Set<String> perhapsChanged = new HashSet<>();
+  /** The fields whose container it gives to another method, which may change that. */
+  final Set<String> lent = new HashSet<>();
   /** The fields whose value serves for more than to update that field, as in `count++`. */
   final Set<String> inspected = new HashSet<>();
 
@@ -106,6 +112,7 @@ final class FieldUses extends SourceInterpreter {
 
   /** Notes what a call changes. Returns whether its result stands for its first operand. */
   private boolean follow(MethodInsnNode call, List<? extends SourceValue> operands) {
+    noteLent(Type.getArgumentTypes(call.desc), operands);
     if (call.getOpcode() == INVOKESTATIC) {
       return call.name.equals("valueOf") && call.owner.startsWith("java/lang/");
     }
@@ -118,6 +125,15 @@ final class FieldUses extends SourceInterpreter {
     }
     // A method of the program's own may do anything with its object.
     return (changes || call.name.matches(GETTERS)) && program.find(call.owner) == null;
+  }
+
+  private void noteLent(Type[] parameters, List<? extends SourceValue> operands) {
+    int first = operands.size() - parameters.length;
+    for (int index = 0; index < parameters.length; index++) {
+      if (parameters[index].getDescriptor().matches(CONTAINERS)) {
+        lent.addAll(fieldsOf(operands.get(first + index)));
+      }
+    }
   }
 
   private void change(SourceValue object, SourceValue value) {

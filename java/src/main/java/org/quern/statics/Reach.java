@@ -30,6 +30,8 @@ final class Reach {
   final Set<String> setFromArgument = new HashSet<>();
   /** For each field, the methods that assign it or change the object in it. */
   final Map<String, Set<MethodNode>> writers = new HashMap<>();
+  /** For each field, the methods that give the container in it to another method. */
+  final Map<String, Set<MethodNode>> lenders = new HashMap<>();
   /** As in FieldUses. */
   final Set<String> perhapsChanged = new HashSet<>();
   final Set<String> inspected = new HashSet<>();
@@ -112,6 +114,8 @@ final class Reach {
     if (readsField && !method.name.equals("<clinit>")) {
       FieldUses uses = new FieldUses(program, owner, method);
       uses.changed.forEach(field -> addWriter(field, method));
+      uses.lent.forEach(
+          field -> lenders.computeIfAbsent(field, any -> new HashSet<>()).add(method));
       perhapsChanged.addAll(uses.perhapsChanged);
       inspected.addAll(uses.inspected);
     }

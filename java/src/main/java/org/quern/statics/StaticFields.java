@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import org.objectweb.asm.tree.MethodNode;
 
 /**
  * Decides, as a job is submitted, which of the driver's static fields its tasks get, and what
@@ -77,6 +78,9 @@ public final class StaticFields {
     for (String name : used) {
       if (writes(maps, name) || writes(reducers, name)) {
         decideOnChanges(name);
+      } else if (driver.inspected.contains(name)
+          && (lendsForResult(maps, name) || lendsForResult(reducers, name))) {
+        watchLent(name);
       }
       passIfChanged(name);
     }
@@ -179,6 +183,20 @@ public final class StaticFields {
     Reach work = tasks.afterSetUp();
     return work.perhapsChanged.contains(name) || work.setFromArgument.contains(name)
         || work.writers.containsKey(name) && !driver.methods.containsAll(work.writers.get(name));
+  }
+
+  /** As `leavesResult`, for a container that tasks give to a method which may fill it. */
+  private boolean lendsForResult(Reach tasks, String name) {
+    Set<MethodNode> lenders = tasks.afterSetUp().lenders.get(name);
+    return lenders != null && !driver.methods.containsAll(lenders);
+  }
+
+  /** Only the tasks can tell whether they change it, so it is shared only on request. */
+  private void watchLent(String name) {
+    watched.add(name, sharesAll);
+    if (sharesAll) {
+      shared.add(name);
+    }
   }
 
   private static boolean isPlainValue(String name) {
