@@ -20,14 +20,13 @@ constexpr std::size_t kPlainOutput = 128 << 10;
 
 }  // namespace
 
-Budget::Budget(std::uint64_t bytes, std::size_t threads, bool may_add_commands)
+Budget::Budget(std::uint64_t bytes, std::size_t threads, bool may_add_tasks)
     : bytes_(bytes),
       threads_(threads),
       working_(std::min<std::uint64_t>(bytes / 2, threads * kAmpleTaskMemory)) {
-  // Commands have the half of the machine's memory that the engine leaves.
-  if (may_add_commands && threads > 1) {
-    extra_commands_ =
-        std::clamp<std::size_t>(bytes / kCommandMemory, threads, 2 * threads) - threads;
+  // Users' code has the half of the machine's memory that the engine leaves.
+  if (may_add_tasks && threads > 1) {
+    extra_tasks_ = std::clamp<std::size_t>(bytes / kCommandMemory, threads, 2 * threads) - threads;
   }
 }
 

@@ -11,8 +11,8 @@ namespace quern {
 /// phase has all of the working memory.
 class Budget {
  public:
-  /// `may_add_commands` says that the user set neither the memory nor the threads.
-  Budget(std::uint64_t bytes, std::size_t threads, bool may_add_commands);
+  /// `may_add_tasks` says that the user set neither the memory nor the threads.
+  Budget(std::uint64_t bytes, std::size_t threads, bool may_add_tasks);
 
   /// A copy whose working memory grows by `decoder_memory` for each thread, up to half the budget.
   [[nodiscard]] Budget with_decoders(std::size_t decoder_memory) const;
@@ -20,8 +20,8 @@ class Budget {
   /// How many tasks may work at once if the reader and writer of each need `codec_memory`. Where
   /// memory is short, that is fewer than the threads that were asked for.
   [[nodiscard]] std::size_t threads(std::size_t codec_memory) const;
-  /// How many more tasks may start Streaming commands as a phase ends.
-  [[nodiscard]] std::size_t extra_commands() const { return extra_commands_; }
+  /// How many tasks may run beyond the threads, where otherwise cores would be idle.
+  [[nodiscard]] std::size_t extra_tasks() const { return extra_tasks_; }
   struct Shares {
     std::size_t for_each_task;  ///< For its sort buffers, tables or merge.
     std::size_t for_helpers;    ///< For all the threads that have no task.
@@ -40,7 +40,7 @@ class Budget {
   std::uint64_t bytes_;
   std::size_t threads_;
   std::size_t working_;
-  std::size_t extra_commands_ = 0;
+  std::size_t extra_tasks_ = 0;
 };
 
 }  // namespace quern

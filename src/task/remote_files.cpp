@@ -16,6 +16,10 @@ std::optional<FileVersion> version_on_s3(const FileRange& range, const FileSyste
 
 }  // namespace
 
+bool uploads_output(const JobPlan& plan) {
+  return !plan.spec.java && is_on_s3(keys::kOutputPath.get(plan.settings));
+}
+
 void add_transfer_memory(JobPlan& plan, const FileSystems& file_systems) {
   const Configuration& conf = plan.settings;
   if (keys::kFramework.get(conf) != "local") return;
@@ -27,7 +31,7 @@ void add_transfer_memory(JobPlan& plan, const FileSystems& file_systems) {
       })) {
     plan.map_codec_memory += s3_reader_memory(conf);
   }
-  if (!plan.spec.java && is_on_s3(keys::kOutputPath.get(conf))) {
+  if (uploads_output(plan)) {
     (plan.reducers == 0 ? plan.map_codec_memory : plan.reduce_codec_memory) +=
         s3_writer_memory(conf);
   }

@@ -10,6 +10,9 @@
 /// Planning for a file system that downloads and uploads in the background, as S3's does.
 namespace quern {
 
+/// Whether each task that writes output ends by waiting for the rest of its upload.
+bool uploads_output(const JobPlan& plan);
+
 /// Charges each task's share of the budget with the transfers of its reader and its writer.
 void add_transfer_memory(JobPlan& plan, const FileSystems& file_systems);
 

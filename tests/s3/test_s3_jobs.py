@@ -5,12 +5,13 @@ import json
 import os
 import random
 import subprocess
+import tempfile
 import threading
 from pathlib import Path
 
 import pytest
 from hadoop import random_words
-from support import output, parts, write
+from support import Program, output, parts, write
 
 ODD_NAMES = ["a b", "a+b", "a%20b", "100%", "日本語", "dt=1&x;y?z#w", "<'\">", "a\rb", "~a:b,c"]
 
@@ -45,6 +46,29 @@ def test_a_file_of_several_parts_goes_up_and_comes_back(quern, s3):
 
 
 @pytest.mark.slow
+@pytest.mark.slow
+def test_more_tasks_than_cores_write_at_once_unless_the_threads_are_given(quern, s3):
+    two_cores = ",".join(map(str, sorted(os.sched_getaffinity(0))[:2]))
+
+    def begins_with_three(maps, output, *options):
+        for number in range(maps):
+            write(f"in/{number}", "x\n")
+        here = tempfile.mkdtemp()
+        wait = f"touch {here}/$$; until set -- {here}/*; [ $# -ge 3 ]; do sleep 0.01; done; cat"
+        job = ["-Dmapreduce.map.maxattempts=1", "-Dmapreduce.task.timeout=20000", *options]
+        job += ["-input", "in", "-output", output, "-mapper", f"sh -c '{wait}'", "-reducer", "NONE"]
+        result = Program("taskset")("-c", two_cores, quern.path, "streaming", *job, status=None)
+        return "timed out" not in result.stderr
+
+    # On any file system, a phase's last tasks start together if the machine has room for them.
+    if not begins_with_three(3, "out"):
+        pytest.skip("needs two cores, and the memory for a third task")
+    assert begins_with_three(6, s3.uri("out"))
+    assert s3.read("out/part-00005") == b"x\t\n"
+    bound = "-Dquern.threads=2", "-Dmapreduce.task.timeout=500"
+    assert not begins_with_three(6, s3.uri("bound"), *bound)
+
+
 def test_a_cpp_job(example, s3):
     example("wordcount")(s3.put("in", "b a b\n"), s3.uri("out"))
     assert s3.objects() == ["in", "out/_SUCCESS", "out/part-r-00000"]

@@ -96,12 +96,15 @@ class Scheduler {
   [[nodiscard]] Phase phase_of(std::size_t tasks, const StageTraits& stage,
                                std::size_t codec_memory, bool writes_output) const {
     const std::size_t wanted = budget_.threads(codec_memory);
-    const std::size_t extra = stage.command.empty() ? 0 : budget_.extra_commands();
+    // A task that waits for its upload leaves a core idle, so the extra tasks run from the start.
+    const bool waits = writes_output && uploads_output(job_.plan);
+    const std::size_t extra = waits || !stage.command.empty() ? budget_.extra_tasks() : 0;
     const std::size_t allowed = tasks_within_descriptors(wanted + extra);
     const std::size_t threads = std::min(wanted, allowed);
     const auto output_memory =
         writes_output ? std::optional(job_.plan.reduce_codec_memory) : std::nullopt;
-    return {TaskQueue(tasks, threads, allowed - threads), threads,
+    const std::size_t steady = waits ? allowed : threads;
+    return {TaskQueue(tasks, steady, allowed - steady), threads,
             budget_.shares_of(std::min(tasks, allowed), codec_memory, output_memory), codec_memory};
   }
 
