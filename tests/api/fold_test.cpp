@@ -126,6 +126,37 @@ TEST_F(Folds, ACommonKeyIsStillTotalledWhenTheTableFillsAgainAndAgain) {
   EXPECT_LE(counters.value("Map-Reduce Framework", "Reduce input records"), kKeys + 100);
 }
 
+/// Writes keys from `first` on, the low ones far more often, with their places as values.
+void draw_keys(Long first, const auto& write) {
+  std::mt19937 random(1);
+  for (Long place = 0; place < 600'000; ++place) {
+    const auto bits = random() % 19;
+    write(first + static_cast<Long>(random() % (2U << bits)), place);
+  }
+}
+
+struct DrawKeys : Mapper<Text, Text, Long, Long> {
+  void map(Text first, Text, Context& context) {
+    draw_keys(*to_number<Long>(first), [&](Long key, Long place) { context.write(key, place); });
+  }
+};
+
+TEST_F(Folds, AFullTableServesItsKeysInOrderUntilOthersBecomeCommon) {
+  std::map<Long, Long> last_places;
+  for (const Long first : {0, 1'000'000})
+    draw_keys(first, [&](Long key, Long place) { last_places[key] = place; });
+  std::string expected;
+  for (const auto& [key, place] : last_places)
+    expected += std::to_string(key) + '\t' + std::to_string(place) + '\n';
+  write("in", "0\n1000000\n");
+  conf.set("quern.memory", "4m").set("quern.threads", 1);
+  const auto keep_last = [](Long /*earlier*/, Long later) { return later; };
+  const Counters counters = job().mapper<DrawKeys>().combiner(keep_last).run();
+  EXPECT_TRUE(output() == expected);
+  // Emptying the table whenever it is full would give 410,000, and never doing so 760,000.
+  EXPECT_LE(counters.value("Map-Reduce Framework", "Reduce input records"), 360'000);
+}
+
 TEST_F(Folds, AKeyIsSortedOnceForEachGroupOfSplits) {
   for (int file = 0; file < 12; ++file) write("in/" + std::to_string(file), "5\t1000\n");
   const Counters counters = job().mapper<CountUp>().combiner(std::plus()).run();

@@ -5,8 +5,9 @@
 namespace quern {
 
 /// Gathers map output by key in a hash table, so that less of it has to be sorted. One key's values
-/// keep their order. The table is bypassed while keys hardly repeat. That test uses counts of
-/// records, not timing, so a rerun decides the same.
+/// keep their order. A full table goes on serving its own keys, and the others go past it. It is
+/// bypassed wholly while keys hardly repeat. The tests for both use counts of records, not timing,
+/// so a rerun decides the same.
 class Aggregator {
  public:
   Aggregator(const Aggregation& aggregation, RecordTypes types, std::size_t memory,
@@ -18,7 +19,13 @@ class Aggregator {
   void flush(Combiner& combiner);
 
  private:
+  struct Tally {
+    std::uint64_t records = 0;
+    std::uint64_t missed = 0;
+  };
+
   void aggregate(RecordSpan batch, Combiner& combiner);
+  bool can_take(RecordSpan batch);
   [[nodiscard]] bool is_worthwhile(bool is_full) const;
   void give_up(Combiner& combiner);
 
@@ -27,7 +34,8 @@ class Aggregator {
   std::size_t memory_;
   RecordSink& next_;
   std::unique_ptr<AggregateTable> table_;
-  std::uint64_t records_in_table_ = 0;
+  std::uint64_t records_in_table_ = 0;  ///< Until its keys filled it.
+  Tally while_full_;                    ///< Since it was last judged.
   std::uint64_t records_to_bypass_ = 0;
 };
 

@@ -53,7 +53,7 @@ std::span<Record> KeyTable::read(std::size_t& done, std::span<Record> space) con
   return space;
 }
 
-std::pair<char*, bool> KeyTable::find_or_add(std::string_view text, Key key) {
+std::pair<char*, bool> KeyTable::find_or_add(std::string_view text, Key key, bool may_add) {
   const std::span slots(index_.as<Slot>(), slot_count());
   const std::uint32_t hash = hash_of(key);
   const bool is_long = key.high >= kLongKeyMark;
@@ -65,6 +65,7 @@ std::pair<char*, bool> KeyTable::find_or_add(std::string_view text, Key key) {
       return {entry(number) + sizeof key, false};
     }
   }
+  if (!may_add) return {nullptr, true};
   if (is_long) key.low = keep_long_key(text);
   std::memcpy(entry(end_), &key, sizeof key);
   slots[place & (slots.size() - 1)] = (hash & ~kNumberBits) | end_;

@@ -19,13 +19,16 @@ class KeyTable {
   [[nodiscard]] std::size_t bytes() const {
     return end_ * stride_ + index_.size() + long_key_bytes_;
   }
-  /// Whether it has no room for another batch. An empty table always has.
+  /// Whether it has no room for another batch of new keys. An empty table always has.
   [[nodiscard]] bool is_full() const;
 
   /// Calls `found(record, value)` for each record whose key is in the table. For any other, it adds
-  /// the key and calls `added(record, value)`. The table must not be full, and the batch must have
-  /// at most kBatchRecords.
+  /// the key and calls `added(record, value)`, unless the table was full before this batch. The
+  /// batch must have at most kBatchRecords.
   void find(RecordSpan batch, auto found, auto added);
+  /// The records of the last batch for whose keys there was no room. They are given only once.
+  RecordSpan take_missed() { return {missed_.data(), std::exchange(missed_count_, 0)}; }
+  [[nodiscard]] std::size_t missed_count() const { return missed_count_; }
 
   /// Skips `done` entries, fills `space` with the next keys and values, and adds their number to
   /// `done`. Returns none at the end.
@@ -56,8 +59,9 @@ class KeyTable {
 
   /// The first number from `place` on that may have this hash, or 0. Moves `place` to its slot.
   static Number probe(std::span<const Slot> slots, std::uint32_t hash, std::size_t& place);
-  /// The key's value, and whether the key is new.
-  std::pair<char*, bool> find_or_add(std::string_view text, Key key);
+  /// The key's value, and whether the key is new. The value is null for a key that may not be
+  /// added.
+  std::pair<char*, bool> find_or_add(std::string_view text, Key key, bool may_add);
   std::uint64_t keep_long_key(std::string_view text);
   void grow_index_if_crowded();
 
@@ -69,6 +73,8 @@ class KeyTable {
   Number end_ = 1;
   std::deque<Buffer> long_keys_;
   std::size_t long_key_bytes_ = 0;
+  std::array<Record, kBatchRecords> missed_;
+  std::size_t missed_count_ = 0;
 };
 
 inline KeyTable::Key KeyTable::key_of(std::string_view text) {
@@ -122,13 +128,18 @@ void KeyTable::find(RecordSpan batch, auto found, auto added) {
     __builtin_prefetch(likely[at]);
     __builtin_prefetch(likely[at] + stride - 1);
   }
+  const bool may_add = !is_full();
   for (std::size_t at = 0; at < batch.size(); ++at) {
     const auto key = load_as<Key>(likely[at]);
     if (((key.low ^ keys[at].low) | (key.high ^ keys[at].high)) == 0) [[likely]] {
       found(batch[at], likely[at] + sizeof(Key));
     } else {
-      const auto [value, is_new] = find_or_add(batch[at].key, keys[at]);
-      is_new ? added(batch[at], value) : found(batch[at], value);
+      const auto [value, is_new] = find_or_add(batch[at].key, keys[at], may_add);
+      if (value == nullptr) {
+        missed_[missed_count_++] = batch[at];
+      } else {
+        is_new ? added(batch[at], value) : found(batch[at], value);
+      }
     }
   }
   grow_index_if_crowded();

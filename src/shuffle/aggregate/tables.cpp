@@ -23,7 +23,7 @@ class Totals final : public AggregateTable {
         [](const Record& record, char* total) { put_bytes(record.value, total); });
     const FoldStep* step = steps.data() + combiner.fold->apply({steps.data(), end});
     for (; step != end; ++step) declined_.push_back(*step->record);
-    combiner.records_in += batch.size() - declined_.size();
+    combiner.records_in += batch.size() - declined_.size() - keys_.missed_count();
     return declined_;
   }
 
@@ -54,7 +54,7 @@ class Lists final : public AggregateTable, private RecordSource {
     std::size_t size = used_;
     for (const Record& record : batch)
       size += sizeof(Link) + largest_block_ + kLongestVarint + record.value.size();
-    return size <= values_.size() && !keys_.is_full();
+    return size <= values_.size();
   }
 
   RecordSpan add(RecordSpan batch, Combiner& /*combiner*/) override {
@@ -201,7 +201,7 @@ class Counts final : public AggregateTable {
   explicit Counts(std::size_t memory) : AggregateTable(sizeof(RepeatCount), memory) {}
 
   [[nodiscard]] bool has_room_for(RecordSpan batch) const override {
-    return !keys_.is_full() && records_ + batch.size() <= std::numeric_limits<RepeatCount>::max();
+    return records_ + batch.size() <= std::numeric_limits<RepeatCount>::max();
   }
 
   RecordSpan add(RecordSpan batch, Combiner& /*combiner*/) override {

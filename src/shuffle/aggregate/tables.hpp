@@ -11,7 +11,10 @@ namespace quern {
 class AggregateTable : public Interface {
  public:
   [[nodiscard]] const KeyTable& keys() const { return keys_; }
-  [[nodiscard]] virtual bool has_room_for(RecordSpan /*batch*/) const { return !keys_.is_full(); }
+  /// Whether it has room for the batch's values. Room for keys is the KeyTable's matter.
+  [[nodiscard]] virtual bool has_room_for(RecordSpan /*batch*/) const { return true; }
+  /// As in KeyTable. The table holds no earlier value of these records' keys.
+  RecordSpan take_missed() { return keys_.take_missed(); }
 
   /// Takes a batch for which it has room, and returns the records that this kind of table cannot
   /// hold. Those come after all that it holds of their keys, and it takes no more.
