@@ -157,6 +157,25 @@ TEST_F(Folds, AFullTableServesItsKeysInOrderUntilOthersBecomeCommon) {
   EXPECT_LE(counters.value("Map-Reduce Framework", "Reduce input records"), 360'000);
 }
 
+struct AddUp : Reducer<Text, Long, Text, Long> {
+  void reduce(Text key, Values values, Context& context) {
+    Long total = 0;
+    for (const Long value : values) total += value;
+    context.write(key, total);
+  }
+};
+
+TEST_F(Folds, EachKeyIsReducedOnceUnderAComparatorThatTiesIt) {
+  write("in/0", "7\t1\n07\t2\n10\t3\n7\t4\n");
+  write("in/1", "07\t10\n7\t20\n");
+  conf.set("mapreduce.job.output.key.comparator.class", "KeyFieldBasedComparator")
+      .set("mapreduce.partition.keycomparator.options", "-nr");
+  job("reduced").mapper<ParseAs<Long>>().reducer<AddUp>().run();
+  job("folded").mapper<ParseAs<Long>>().combiner(std::plus()).run();
+  EXPECT_EQ(output("reduced"), "10\t3\n07\t12\n7\t25\n");
+  EXPECT_EQ(output("folded"), output("reduced"));
+}
+
 TEST_F(Folds, AKeyIsSortedOnceForEachGroupOfSplits) {
   for (int file = 0; file < 12; ++file) write("in/" + std::to_string(file), "5\t1000\n");
   const Counters counters = job().mapper<CountUp>().combiner(std::plus()).run();

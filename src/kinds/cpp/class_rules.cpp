@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "base/error.hpp"
+#include "config/keys/shuffle.hpp"
 #include "kinds/cpp/registry.hpp"
 #include "kinds/stock/stock_rules.hpp"
 #include "record/field.hpp"
@@ -113,6 +114,13 @@ class GroupOrder final : public SortOrder {
   KeyGrouping grouping_;
 };
 
+/// A class's group is a run of equal keys, which keys that the comparator ties would break up.
+std::unique_ptr<SortOrder> comparator_then_whole_key(const Configuration& conf) {
+  std::vector<KeyRange> ranges = comparator_ranges(conf);
+  ranges.emplace_back();
+  return make_key_field_order(std::move(ranges), keys::kKeyFieldSeparator.get(conf));
+}
+
 }  // namespace
 
 std::unique_ptr<SortOrder> make_group_order(const SortOrder* order, KeyGrouping grouping) {
@@ -135,6 +143,11 @@ ShuffleRules cpp_shuffle_rules(const JobPlan& plan, RecordTypes types,
   ShuffleRules rules = stock_shuffle_rules(conf, types);
   if (rules.partitions == 0) return rules;
   const KeyGrouping grouping = key_grouping(spec, key);
+  const bool takes_groups =
+      find_class(spec, detail::Role::kReducer) || find_class(spec, detail::Role::kCombiner);
+  if (rules.order && types.key == FieldType::kText && takes_groups) {
+    rules.order = comparator_then_whole_key(conf);
+  }
   if (spec.descending) rules.order = make_descending_order();
   if (const auto sort_key = find_class(spec, detail::Role::kSortKey)) {
     if (grouping.parts > 0 || spec.descending) {
