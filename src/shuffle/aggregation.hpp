@@ -30,7 +30,10 @@ struct Aggregation {
   bool combines_sorted = false;
   /// Whether the table is never bypassed, and gives the combiner its keys in order.
   bool is_exhaustive = false;
-  QUERN_FIELDS(table, total_size, combines_sorted, is_exhaustive)
+  /// Whether a full table stays, so that new keys reach the sort before those that it holds. That
+  /// would show among keys which a sort order ties.
+  bool keeps_full_table = false;
+  QUERN_FIELDS(table, total_size, combines_sorted, is_exhaustive, keeps_full_table)
 };
 
 /// The job's combiner, as one attempt runs it.

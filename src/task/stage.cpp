@@ -23,15 +23,19 @@ std::unique_ptr<Stage> make_identity_stage() { return std::make_unique<IdentityS
 Aggregation choose_aggregation(const StageTraits& mapper,
                                const std::optional<StageTraits>& combiner, bool has_sort_order) {
   using Table = Aggregation::Table;
-  if (combiner && combiner->fold_size) return {Table::kTotals, *combiner->fold_size};
-  if (combiner && !combiner->needs_sorted_keys) return {Table::kLists};
+  if (combiner && (combiner->fold_size || !combiner->needs_sorted_keys)) {
+    return {.table = combiner->fold_size ? Table::kTotals : Table::kLists,
+            .total_size = combiner->fold_size.value_or(0),
+            .keeps_full_table = !has_sort_order};
+  }
   if (combiner && combiner->needs_every_record && !has_sort_order) {
     return {.table = Table::kLists, .is_exhaustive = true};
   }
   const bool can_count =
       mapper.writes_lines && (!combiner || combiner->writes_lines) && !has_sort_order;
   return {.table = can_count ? Table::kCounts : Table::kNone,
-          .combines_sorted = combiner.has_value()};
+          .combines_sorted = combiner.has_value(),
+          .keeps_full_table = can_count};
 }
 
 }  // namespace quern

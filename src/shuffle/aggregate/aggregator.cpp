@@ -63,7 +63,7 @@ bool Aggregator::can_take(RecordSpan batch) {
   const KeyTable& keys = table_->keys();
   if (!table_->has_room_for(batch)) return false;
   if (!keys.is_full()) return true;
-  if (aggregation_.is_exhaustive || !is_worthwhile(true)) return false;
+  if (!aggregation_.keeps_full_table || !is_worthwhile(true)) return false;
   if (while_full_.missed <= keys.size() / kKeysPerMissJudged) return true;
   const auto [records, missed] = std::exchange(while_full_, {});
   return share(missed, records) < share(keys.size(), records_in_table_);

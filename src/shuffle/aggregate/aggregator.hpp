@@ -5,7 +5,7 @@
 namespace quern {
 
 /// Gathers map output by key in a hash table, so that less of it has to be sorted. One key's values
-/// keep their order. A full table goes on serving its own keys, and the others go past it. It is
+/// keep their order. A full table may go on serving its own keys, while others go past it. It is
 /// bypassed wholly while keys hardly repeat. The tests for both use counts of records, not timing,
 /// so a rerun decides the same.
 class Aggregator {

@@ -1,5 +1,6 @@
 """Binary protocols, and the native versions of Hadoop's mappers and reducers."""
 
+import random
 import statistics
 import struct
 from collections import Counter
@@ -119,6 +120,21 @@ def test_stock_reducers_group_the_keys_that_the_comparator_ties(quern, combiner)
     )
     assert output() == "7\t11\n10\t4\n"
     assert counters(done.stderr)["Reduce input groups"] == 2
+
+
+@pytest.mark.slow
+def test_the_first_of_tied_keys_names_their_group_however_small_the_combiners_table(quern):
+    generator = random.Random(1)
+    numbers = [generator.getrandbits(generator.randint(1, 19)) for _ in range(400_000)]
+    write("in/a", "".join(f"{number // 64}x{number}\t1\n" for number in numbers))
+    first = {number // 64: number for number in reversed(numbers)}
+    quern.stream(
+        *("-inputformat", "KeyValueTextInputFormat", "-mapper", f"{LIB}IdentityMapper"),
+        *("-combiner", LONG_SUM, "-reducer", LONG_SUM, "-Dquern.memory=4m", "-Dquern.threads=1"),
+        *("-D", f"mapreduce.job.output.key.comparator.class={LIB}KeyFieldBasedComparator"),
+        *("-D", "mapreduce.partition.keycomparator.options=-n", "-D", "mapreduce.job.maps=1"),
+    )
+    assert output().split()[::2] == [f"{rank}x{first[rank]}" for rank in sorted(first)]
 
 
 def test_aggregate_adds_doubles_in_input_order_whatever_the_splits(quern):
