@@ -25,8 +25,7 @@ struct StockOutput {
   std::string_view name;  ///< What `-outputformat` takes.
   std::unique_ptr<OutputFormat> (*make)(const OutputChoices&);
   bool is_lazy = false;
-  bool is_typed =
-      false;  ///< Its files have a header that names their types, and keep fields' bytes.
+  bool is_typed = false;  ///< See has_typed_output.
 };
 
 inline constexpr std::array kStockOutputs{
