@@ -50,8 +50,10 @@ bool is_native_output_format(std::string_view name) {
 }
 
 bool has_typed_output(const Configuration& conf) {
-  const StockOutput* stock = find_stock(unwrapped_name(conf));
-  return stock != nullptr && stock->is_typed;
+  const std::string name = unwrapped_name(conf);
+  const StockOutput* stock = find_stock(name);
+  // Of a Java class, such as SequenceFileAsBinaryOutputFormat, only the name is known.
+  return stock != nullptr ? stock->is_typed : name.find("SequenceFile") != std::string::npos;
 }
 
 std::unique_ptr<OutputFormat> make_output_format(const Configuration& conf, RecordTypes types,

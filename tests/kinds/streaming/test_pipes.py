@@ -62,11 +62,14 @@ def test_the_copy_is_private_and_an_interrupt_removes_it(quern, temporary_folder
 def test_what_standard_output_cannot_hold_is_not_lost_in_silence(quern):
     words = ("streaming", "-input", "-", "-output", "-")
     assert "name a folder" in quern(*words, "-D", "quern.output.by.key=true", status=2).stderr
-    lazy_files = ("-outputformat", "SequenceFileOutputFormat", "-lazyOutput")
-    assert "name a folder" in quern(*words, *lazy_files, input="a\n", status=2).stderr
     wrapped = "-Dmapreduce.output.lazyoutputformat.outputformat=SequenceFileOutputFormat"
-    lazy_files = ("-outputformat", "LazyOutputFormat", wrapped)
-    assert "name a folder" in quern(*words, *lazy_files, input="a\n", status=2).stderr
+    for sequence_files in (
+        ("SequenceFileOutputFormat", "-lazyOutput"),
+        ("LazyOutputFormat", wrapped),
+        ("org.apache.hadoop.mapred.SequenceFileAsBinaryOutputFormat",),
+    ):
+        refused = quern(*words, "-outputformat", *sequence_files, input="a\n", status=2)
+        assert "name a folder" in refused.stderr
     side = "sh -c 'd=${mapreduce_task_output_dir#file:}; mkdir -p $d; cat > $d/side'"
     assert "has put 'side'" in quern(*words, "-mapper", side, input="a\n", status=1).stderr
     skipping = ("-mapper", "awk '/bad/ { exit 1 } 1'", "-D", "quern.skip.records=1")
