@@ -16,10 +16,18 @@ TEST(Configuration, OldAndNewNamesAreOneSetting) {
 }
 
 /// The linker puts this before the library's own static objects.
-const Configuration kStaticSettings = Configuration().set("mapred.cache.archives", "kit.zip");
+const Configuration kStaticSettings =
+    Configuration().set("my.key", "early").set("mapred.cache.files", "table");
+
+TEST(Configuration, AStaticOneLeavesOldNamesWorking) {
+  Configuration conf = kStaticSettings;
+  conf.set("mapred.cache.archives", "kit.zip");
+  EXPECT_EQ(conf.get("mapreduce.job.cache.archives", "unset"), "kit.zip");
+  EXPECT_EQ(conf.get("my.key"), "early");
+}
 
 TEST(Configuration, AStaticOneKnowsOldNames) {
-  EXPECT_EQ(kStaticSettings.get("mapreduce.job.cache.archives", "unset"), "kit.zip");
+  EXPECT_EQ(kStaticSettings.get("mapreduce.job.cache.files", "unset"), "table");
 }
 
 TEST(Configuration, ExpandsNestedReferencesAndLeavesUnknownOnes) {

@@ -46,7 +46,6 @@ def test_a_file_of_several_parts_goes_up_and_comes_back(quern, s3):
 
 
 @pytest.mark.slow
-@pytest.mark.slow
 def test_more_tasks_than_cores_write_at_once_unless_the_threads_are_given(quern, s3):
     two_cores = ",".join(map(str, sorted(os.sched_getaffinity(0))[:2]))
 
@@ -69,6 +68,7 @@ def test_more_tasks_than_cores_write_at_once_unless_the_threads_are_given(quern,
     assert not begins_with_three(6, s3.uri("bound"), *bound)
 
 
+@pytest.mark.slow
 def test_a_cpp_job(example, s3):
     example("wordcount")(s3.put("in", "b a b\n"), s3.uri("out"))
     assert s3.objects() == ["in", "out/_SUCCESS", "out/part-r-00000"]
